@@ -21,6 +21,7 @@
     <module>connectors/postgres</module>
     <module>connectors/duckdb</module>
     <module>jobs</module>
+    <module>sql</module>
     <module>deploy</module>
     <module>tests/kit</module>
     <module>tests/e2e</module>
@@ -69,6 +70,11 @@
       </dependency>
       <dependency>
         <groupId>io.tablestream</groupId>
+        <artifactId>tablestream-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tablestream</groupId>
         <artifactId>tablestream-deploy</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -86,6 +92,11 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>1.5.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

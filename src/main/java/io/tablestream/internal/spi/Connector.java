@@ -27,6 +27,11 @@ public interface Connector {
 
   Target target(Address address, Consumer<String> notices);
 
+  /** Returns the database's tables as a location's. */
+  default Store store(Address address, Consumer<String> notices) {
+    throw new Fatal("A " + schemes().get(0) + " location has no tables.", "Name another location.");
+  }
+
   /** Returns the connector for an address. */
   static Connector of(Address address) {
     String scheme = address.scheme();

@@ -1,5 +1,7 @@
 package io.tablestream.internal.support;
 
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,7 +35,17 @@ public enum FailurePoint {
   /** The target transaction has moved progress, and is not committed. */
   PROGRESS_MOVED,
   /** The target transaction is committed, and Flink does not know. */
-  AFTER_COMMIT;
+  AFTER_COMMIT,
+  /** A statement has read its streams, and has written nothing. */
+  STREAMS_READ,
+  /** A statement's intent to consume is in the catalog; its target transaction has not begun. */
+  INTENT_WRITTEN,
+  /** A statement's target transaction holds its rows and its marker, and is not committed. */
+  EDITS_MADE,
+  /** A statement's target transaction is committed, and its streams have not moved. */
+  EDITS_COMMITTED,
+  /** A statement's streams have moved, and their log is not released. */
+  STREAMS_MOVED;
 
   private static final Map<FailurePoint, Runnable> ARMED = new ConcurrentHashMap<>();
 
@@ -50,6 +62,16 @@ public enum FailurePoint {
                 }
               });
     }
+  }
+
+  /** Returns the points that a replication passes. */
+  public static List<FailurePoint> ofReplication() {
+    return List.copyOf(EnumSet.range(SNAPSHOT_TAKEN, AFTER_COMMIT));
+  }
+
+  /** Returns the points that a statement passes when it consumes a stream. */
+  public static List<FailurePoint> ofConsumption() {
+    return List.copyOf(EnumSet.range(STREAMS_READ, STREAMS_MOVED));
   }
 
   /** Runs the armed action, if there is one. */

@@ -34,6 +34,8 @@ class ArchitectureTest {
         .definedBy("io.tablestream.duckdb..")
         .layer("jobs")
         .definedBy("io.tablestream.jobs..")
+        .layer("sql")
+        .definedBy("io.tablestream.sql..")
         .layer("deploy")
         .definedBy("io.tablestream.deploy..")
         .whereLayer("core")
@@ -46,8 +48,10 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("core", "jdbc")
         .whereLayer("jobs")
         .mayOnlyAccessLayers("core")
-        .whereLayer("deploy")
+        .whereLayer("sql")
         .mayOnlyAccessLayers("core", "jdbc", "jobs")
+        .whereLayer("deploy")
+        .mayOnlyAccessLayers("core", "jdbc", "jobs", "sql")
         .check(PRODUCT);
   }
 

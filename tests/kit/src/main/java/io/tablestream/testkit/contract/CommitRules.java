@@ -14,7 +14,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -59,7 +58,7 @@ interface CommitRules extends Rules {
     Set<FailurePoint> ofStream =
         EnumSet.of(FailurePoint.LOG_READ, FailurePoint.STAGE_WRITTEN, FailurePoint.TABLE_APPLIED);
     List<CompletableFuture<Void>> failed =
-        Stream.of(FailurePoint.values())
+        FailurePoint.ofReplication().stream()
             .filter(point -> !ofStream.contains(point))
             .map(failures()::failOnceAt)
             .toList();

@@ -108,7 +108,7 @@ public final class RandomHistory {
   }
 
   private void armFailure() {
-    List<FailurePoint> points = List.of(FailurePoint.values());
+    List<FailurePoint> points = FailurePoint.ofReplication();
     FailurePoint point = points.get(random.nextInt(points.size()));
     AtomicInteger passes = new AtomicInteger(1 + random.nextInt(2));
     point.arm(

@@ -1,0 +1,43 @@
+package io.tablestream.sql.internal.query;
+
+import io.tablestream.sql.internal.syntax.Fragment;
+import io.tablestream.sql.internal.syntax.Ident;
+import io.tablestream.sql.internal.syntax.Name;
+import java.util.List;
+
+/** Says what the names in a query's FROM clauses mean. */
+public interface Relations {
+  /**
+   * Returns what a name means, or throws. It is asked at every mention of a name that is no WITH
+   * query's.
+   */
+  Relation find(Name name, Mention mention);
+
+  /** How a name is mentioned. */
+  enum Mention {
+    PLAIN,
+    /** {@code READ_STREAM(STREAM s)}. */
+    STREAM,
+    /** {@code READ_STREAM(STREAM s, consume => false)}. */
+    STREAM_UNCONSUMED
+  }
+
+  /** A thing with rows. */
+  sealed interface Relation {}
+
+  /**
+   * A table that Flink knows.
+   *
+   * @param path the parts of its name in Flink
+   * @param columns all of its columns, in order; a stream's end in those of {@link Metadata}
+   */
+  record Known(List<String> path, List<String> columns, boolean isStream) implements Relation {}
+
+  /**
+   * A view, whose query takes its name's place.
+   *
+   * @param columns new names for the query's columns, or none
+   * @param relations what the names in that query mean
+   */
+  record View(Fragment query, List<Ident> columns, Relations relations) implements Relation {}
+}

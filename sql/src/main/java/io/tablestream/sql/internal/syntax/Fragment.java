@@ -1,0 +1,25 @@
+package io.tablestream.sql.internal.syntax;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** A query or an expression, which Flink or a database will parse. Its brackets are balanced. */
+public record Fragment(List<Token> tokens) {
+  /** Returns {@code SELECT * FROM name}, with every token at the place of another. */
+  public static Fragment selectAll(Name name, Token at) {
+    List<Token> tokens = new ArrayList<>();
+    tokens.add(new Token(Token.Type.WORD, "SELECT", at.line(), at.column()));
+    tokens.add(new Token(Token.Type.SYMBOL, "*", at.line(), at.column()));
+    tokens.add(new Token(Token.Type.WORD, "FROM", at.line(), at.column()));
+    for (Ident part : name.parts()) {
+      tokens.add(
+          new Token(
+              part.quoted() ? Token.Type.QUOTED : Token.Type.WORD,
+              part.text(),
+              at.line(),
+              at.column()));
+      tokens.add(new Token(Token.Type.SYMBOL, ".", at.line(), at.column()));
+    }
+    return new Fragment(List.copyOf(tokens.subList(0, tokens.size() - 1)));
+  }
+}
