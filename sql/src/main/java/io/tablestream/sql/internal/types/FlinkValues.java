@@ -83,7 +83,7 @@ public final class FlinkValues {
   }
 
   private static int millis(LocalTime time) {
-    if (time.getNano() % NANOS_A_MILLI != 0) {
+    if (time.toNanoOfDay() % NANOS_A_MILLI != 0) {
       throw new IllegalArgumentException("It is finer than a millisecond");
     }
     return (int) (time.toNanoOfDay() / NANOS_A_MILLI);
@@ -92,7 +92,7 @@ public final class FlinkValues {
   private static TimestampData timestamp(LogicalType type, String text) {
     LocalDateTime time = (LocalDateTime) Values.parse(Kind.TIMESTAMP, text);
     ordinary(time.toLocalDate());
-    if (time.getNano() % (int) Math.pow(10, 9 - LogicalTypeChecks.getPrecision(type)) != 0) {
+    if (time.toLocalTime().toNanoOfDay() % (int) Math.pow(10, 9 - LogicalTypeChecks.getPrecision(type)) != 0) {
       throw new IllegalArgumentException("It has too many digits after the second");
     }
     return TimestampData.fromLocalDateTime(time);
