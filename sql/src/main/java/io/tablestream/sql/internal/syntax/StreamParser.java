@@ -1,0 +1,117 @@
+package io.tablestream.sql.internal.syntax;
+
+import io.tablestream.sql.internal.syntax.Statement.AlterCdcTable;
+import io.tablestream.sql.internal.syntax.Statement.ColumnDefinition;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Parses what follows the first words of the statements about streams and CDC tables. */
+final class StreamParser {
+  private final Cursor in;
+
+  StreamParser(Cursor in) {
+    this.in = in;
+  }
+
+  Statement createTableStream(boolean orReplace) {
+    boolean ifNotExists = in.ifNotExists();
+    Name name = in.name("a stream's name");
+    in.expect("ON", "TABLE");
+    Name table = in.name("a table's name");
+    String asOf = null;
+    String comment = null;
+    Map<String, String> properties = new LinkedHashMap<>();
+    while (!in.isLast()) {
+      if (asOf == null && in.accept("TIMESTAMP")) {
+        in.expect("AS", "OF");
+        in.accept("TIMESTAMP");
+        asOf = in.string("a time");
+      } else if (comment == null && in.accept("COMMENT")) {
+        in.accept("=");
+        comment = in.string("a comment");
+      } else if (properties.isEmpty() && in.sees("WITH")) {
+        properties = properties();
+      } else {
+        throw in.expected(
+            "TIMESTAMP AS OF, COMMENT, WITH PROPERTIES or " + Cursor.END,
+            "Give each of them at most once.");
+      }
+    }
+    return new Statement.CreateTableStream(
+        name, orReplace, ifNotExists, table, asOf, comment, properties);
+  }
+
+  Statement createStream(boolean orReplace) {
+    if (in.peek(1).is("ON") && in.peek(2).is("TABLE")) {
+      return createTableStream(orReplace);
+    }
+    boolean ifNotExists = in.ifNotExists();
+    Name name = in.name("a stream's name");
+    if (in.seesAny("ON", "AS")) {
+      throw in.expected(
+          "columns or options",
+          "Write CREATE TABLE STREAM s ON TABLE t, or CREATE STREAM s TABLE = 't' LOCATION = 'l'.");
+    }
+    List<ColumnDefinition> columns = in.sees("(") ? new TableParser(in).streamColumns() : List.of();
+    Map<String, String> options = new LinkedHashMap<>();
+    do {
+      if (in.accept("WITH")) {
+        in.accept("PROPERTIES");
+        in.options(options);
+      } else {
+        in.option(options);
+      }
+    } while (in.accept(",") || !in.isLast());
+    return new Statement.CreateStream(name, orReplace, ifNotExists, columns, options);
+  }
+
+  Statement alterStream() {
+    Name name = in.name("a stream's name");
+    if (in.accept("ADD")) {
+      in.accept("COLUMN");
+      new TableParser(in).column();
+      return new Statement.AlterTopicStream(name, "ADD COLUMN");
+    }
+    if (in.accept("SET", "PARTITION")) {
+      in.integer("a partition", 0, Integer.MAX_VALUE);
+      in.expect("OFFSET");
+      in.value();
+      return new Statement.AlterTopicStream(name, "SET PARTITION");
+    }
+    if (!in.accept("SET")) {
+      throw in.expected("SET PROPERTIES, SET PARTITION or ADD COLUMN");
+    }
+    in.expect("PROPERTIES");
+    return new Statement.AlterStream(name, in.options());
+  }
+
+  Statement createCdcTable() {
+    in.expect("TABLE");
+    boolean ifNotExists = in.ifNotExists();
+    Name table = in.name("a table's name");
+    in.expect("FROM", "STREAM");
+    Name stream = in.name("a stream's name");
+    return new Statement.CreateCdcTable(
+        table, ifNotExists, stream, in.sees("WITH") ? properties() : Map.of());
+  }
+
+  Statement alterCdcTable() {
+    in.expect("TABLE");
+    Name table = in.name("a table's name");
+    for (AlterCdcTable.Action action : AlterCdcTable.Action.values()) {
+      if (in.accept(action.name())) {
+        return new AlterCdcTable(table, action);
+      }
+    }
+    throw in.expected("SUSPEND, RESUME, REFRESH or RELOAD");
+  }
+
+  private Map<String, String> properties() {
+    in.expect("WITH");
+    if (!in.sees("(")) {
+      in.expect("PROPERTIES");
+    }
+    return in.options();
+  }
+}

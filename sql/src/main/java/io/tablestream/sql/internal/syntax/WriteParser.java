@@ -1,0 +1,282 @@
+package io.tablestream.sql.internal.syntax;
+
+import io.tablestream.sql.internal.syntax.Statement.Assignment;
+import io.tablestream.sql.internal.syntax.Statement.From;
+import io.tablestream.sql.internal.syntax.Statement.When;
+import io.tablestream.sql.internal.syntax.Statement.Write;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Parses INSERT, UPDATE, DELETE and MERGE, and finds the bounds of queries and expressions. */
+final class WriteParser {
+  private final Cursor in;
+
+  WriteParser(Cursor in) {
+    this.in = in;
+  }
+
+  boolean seesQuery() {
+    return in.seesAny("SELECT", "WITH", "VALUES", "TABLE", "(");
+  }
+
+  boolean seesWrite() {
+    return in.seesAny("INSERT", "UPDATE", "DELETE", "MERGE");
+  }
+
+  Fragment query() {
+    if (!seesQuery()) {
+      throw in.expected("SELECT, WITH or VALUES");
+    }
+    List<Token> tokens =
+        in.until(
+            () ->
+                in.sees("EMIT", "CHANGES")
+                    || in.sees("ON", "CONFLICT", "(")
+                    || in.sees("ON", "CONFLICT", "DO")
+                    || in.sees("ON", "CONFLICT", "ON")
+                    || (in.sees("RETURNING") && in.peek(-1).is(")"))
+                    || in.sees("INSERT", "INTO")
+                    || in.sees("MERGE", "INTO"));
+    if (in.sees("EMIT")) {
+      throw in.unsupported("EMIT CHANGES", "Leave it out to read the changes up to now.");
+    }
+    if (in.sees("ON")) {
+      throw in.unsupported("ON CONFLICT", "Use MERGE.");
+    }
+    if (seesWrite()) {
+      throw in.expected(
+          Cursor.END, "End the query with a semicolon. A WITH belongs after INSERT INTO t.");
+    }
+    refuseReturning();
+    return new Fragment(tokens);
+  }
+
+  Fragment expression(BooleanSupplier stop) {
+    List<Token> tokens = in.until(() -> in.sees("RETURNING") || stop.getAsBoolean());
+    refuseReturning();
+    Fragment expression = forDatabase(tokens);
+    if (expression.tokens().isEmpty()) {
+      throw in.expected("an expression");
+    }
+    return expression;
+  }
+
+  /** Drops hints, and refuses {@code x'..'}: PostgreSQL takes it for bits, and DuckDB for text. */
+  static Fragment forDatabase(List<Token> tokens) {
+    for (Token token : tokens) {
+      if (token.type() == Token.Type.NUMBER && token.text().endsWith("'")) {
+        throw Faults.at(
+            token,
+            "the database runs this expression, and does not take x'...' for bytes.",
+            "Write decode('00ff', 'hex') for PostgreSQL, or from_hex('00ff') for DuckDB.");
+      }
+    }
+    return new Fragment(tokens.stream().filter(each -> each.type() != Token.Type.HINT).toList());
+  }
+
+  Write write() {
+    Token verb = in.take();
+    Write write =
+        verb.is("INSERT")
+            ? insert()
+            : verb.is("UPDATE") ? update() : verb.is("DELETE") ? delete() : merge();
+    refuseReturning();
+    return write;
+  }
+
+  private Write insert() {
+    boolean overwrite = in.accept("OVERWRITE");
+    if (!in.accept("INTO") && !overwrite) {
+      throw in.expected("INTO or OVERWRITE");
+    }
+    in.accept("TABLE");
+    Name table = in.name("a table's name");
+    int start = in.position();
+    boolean listsColumns =
+        in.accept("(") && (!seesQuery() || in.peek(1).is(",") || in.peek(1).is(")"));
+    in.moveTo(start);
+    return new Statement.Insert(table, overwrite, listsColumns ? in.columns() : List.of(), query());
+  }
+
+  private Write update() {
+    Name table = in.name("a table's name");
+    Ident alias = alias();
+    in.expect("SET");
+    List<Assignment> assignments = assignments(alias == null ? table.last() : alias);
+    From from = in.accept("FROM") ? source() : null;
+    return new Statement.Update(table, alias, assignments, from, where());
+  }
+
+  private Write delete() {
+    in.expect("FROM");
+    Name table = in.name("a table's name");
+    Ident alias = alias();
+    From using = in.accept("USING") ? source() : null;
+    return new Statement.Delete(table, alias, using, where());
+  }
+
+  private @Nullable Fragment where() {
+    return in.accept("WHERE") ? expression(() -> false) : null;
+  }
+
+  private Write merge() {
+    in.expect("INTO");
+    Name table = in.name("a table's name");
+    Ident alias = alias();
+    in.expect("USING");
+    From using = source();
+    in.expect("ON");
+    Fragment on = expression(() -> in.sees("WHEN"));
+    List<When> clauses = new ArrayList<>();
+    do {
+      clauses.add(when(alias == null ? table.last() : alias));
+    } while (in.sees("WHEN"));
+    return new Statement.Merge(table, alias, using, on, List.copyOf(clauses));
+  }
+
+  private When when(Ident target) {
+    in.expect("WHEN");
+    boolean matched = !in.accept("NOT");
+    in.expect("MATCHED");
+    if (!matched && !in.accept("BY", "TARGET") && in.sees("BY", "SOURCE")) {
+      throw in.unsupported("WHEN NOT MATCHED BY SOURCE", "Use a DELETE or an UPDATE of its own.");
+    }
+    Fragment condition = in.accept("AND") ? expression(() -> in.seesAny("THEN", "WHEN")) : null;
+    in.expect("THEN");
+    if (matched) {
+      if (in.accept("DELETE")) {
+        return new Statement.WhenDelete(condition);
+      }
+      if (!in.accept("UPDATE")) {
+        throw in.expected("UPDATE or DELETE");
+      }
+      in.expect("SET");
+      return new Statement.WhenUpdate(condition, in.accept("*") ? List.of() : assignments(target));
+    }
+    in.expect("INSERT");
+    if (in.accept("*")) {
+      return new Statement.WhenInsert(condition, List.of(), List.of());
+    }
+    Set<String> named = new HashSet<>();
+    List<Ident> columns = in.sees("(") ? in.list(() -> column(target, named)) : List.of();
+    Token keyword = in.peek();
+    in.expect("VALUES");
+    List<Fragment> values = in.list(() -> expression(() -> in.sees(",")));
+    if (!columns.isEmpty() && columns.size() != values.size()) {
+      throw Faults.at(
+          keyword,
+          "expected %d values, but found %d.".formatted(columns.size(), values.size()),
+          "Give one value for each column.");
+    }
+    return new Statement.WhenInsert(condition, columns, values);
+  }
+
+  private List<Assignment> assignments(Ident target) {
+    List<Assignment> assignments = new ArrayList<>();
+    Set<String> named = new HashSet<>();
+    do {
+      Ident column = column(target, named);
+      in.expect("=");
+      Fragment value =
+          expression(
+              () ->
+                  in.seesAny(",", "WHERE", "WHEN")
+                      || (in.sees("FROM") && !in.peek(-1).is("DISTINCT")));
+      assignments.add(new Assignment(column, value));
+    } while (in.accept(","));
+    return List.copyOf(assignments);
+  }
+
+  private Ident column(Ident target, Set<String> named) {
+    Token first = in.peek();
+    List<Ident> parts = in.name("a column's name").parts();
+    if (parts.size() > 1 && !same(parts.get(parts.size() - 2), target)) {
+      throw Faults.at(
+          first,
+          "expected a column of " + target + ", but found one of another table.",
+          "Only the target's columns can be set.");
+    }
+    Ident column = parts.get(parts.size() - 1);
+    if (!named.add(column.spelling())) {
+      throw Faults.at(first, "the column " + column + " is set twice.", "Remove one of the two.");
+    }
+    return column;
+  }
+
+  private static boolean same(Ident one, Ident other) {
+    return one.quoted() && other.quoted()
+        ? one.text().equals(other.text())
+        : one.text().equalsIgnoreCase(other.text());
+  }
+
+  private From source() {
+    Token first = in.peek();
+    int start = in.position();
+    Fragment query;
+    Ident own = new Ident("source", false);
+    if (in.sees("READ_STREAM", "(") || in.sees("TABLE", "(", "READ_STREAM", "(")) {
+      boolean wrapped = in.accept("TABLE", "(");
+      in.expect("READ_STREAM", "(");
+      acceptStreamKeyword();
+      own = in.name("a stream's name").last();
+      in.until(() -> false);
+      in.expect(")");
+      if (wrapped) {
+        in.expect(")");
+      }
+      List<Token> tokens =
+          new ArrayList<>(Fragment.selectAll(new Name(List.of(own)), first).tokens());
+      tokens.remove(tokens.size() - 1);
+      tokens.addAll(in.since(start));
+      query = new Fragment(List.copyOf(tokens));
+    } else {
+      boolean bracketed = in.accept("(");
+      if (bracketed && seesQuery()) {
+        query = query();
+      } else {
+        Name name = in.name("a table, a stream or a query in brackets");
+        query = Fragment.selectAll(name, first);
+        own = name.last();
+      }
+      if (bracketed) {
+        in.expect(")");
+      }
+    }
+    Ident alias = alias();
+    List<Ident> columns = alias == null ? List.of() : in.columns();
+    if (in.sees(",") || seesJoin()) {
+      throw in.unsupported(
+          "more than one source", "Join them in a query: (SELECT ... FROM a JOIN b ON ...) AS s.");
+    }
+    return new From(query, alias == null ? own : alias, columns);
+  }
+
+  private void acceptStreamKeyword() {
+    if (in.peek(1).isIdent()) {
+      in.accept("STREAM");
+    }
+  }
+
+  private @Nullable Ident alias() {
+    if (in.accept("AS")) {
+      return in.ident("an alias");
+    }
+    boolean isKeyword =
+        in.seesAny("SET", "USING", "ON", "WHERE", "WHEN", "RETURNING", "END") || seesJoin();
+    return in.peek().isIdent() && !isKeyword ? in.take().ident() : null;
+  }
+
+  private boolean seesJoin() {
+    return in.seesAny("JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL");
+  }
+
+  private void refuseReturning() {
+    if (in.sees("RETURNING")) {
+      throw in.unsupported("RETURNING", "Read the rows with a SELECT.");
+    }
+  }
+}
