@@ -108,7 +108,8 @@ public final class ChangeSink {
         throw new Fatal("A sink needs an address.", "Call to(...).");
       }
       return new ChangeSink(
-          new SinkSpec(address, targetSchema, List.copyOf(reload), Map.copyOf(replacements)),
+          new SinkSpec(
+              address, targetSchema, Map.of(), null, List.copyOf(reload), Map.copyOf(replacements)),
           parallelism);
     }
   }

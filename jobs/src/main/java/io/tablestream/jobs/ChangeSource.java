@@ -4,6 +4,7 @@ import io.tablestream.Change;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.source.SourceSpec;
+import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
@@ -11,6 +12,7 @@ import io.tablestream.jobs.internal.Removal;
 import io.tablestream.jobs.internal.Topology;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -122,7 +124,8 @@ public final class ChangeSource {
       }
       Selection selection = new Selection(List.copyOf(tables), List.copyOf(excluded));
       return new ChangeSource(
-          new SourceSpec(name, "", address, selection, latest, once), parallelism);
+          new SourceSpec(name, "", address, selection, Map.of(), latest, once, Caller.COMMAND),
+          parallelism);
     }
   }
 }

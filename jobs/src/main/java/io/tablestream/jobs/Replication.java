@@ -3,7 +3,6 @@ package io.tablestream.jobs;
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Run;
-import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Problem;
 import io.tablestream.jobs.internal.Environments;
 import io.tablestream.jobs.internal.Preflight;
@@ -13,7 +12,6 @@ import io.tablestream.jobs.internal.Submitted;
 import io.tablestream.jobs.internal.Topology;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -56,27 +54,8 @@ public final class Replication {
    * MiniClusterExtension} in a test, and otherwise on a Flink in this JVM.
    */
   public ReplicationJob start() {
-    StreamExecutionEnvironment env = Environments.forReplication(options);
-    SourceSpec spec = source.newRun();
-    Environments.requireReachable(env, sink.address());
-    Preflight checked = Preflight.of(spec, sink, Run.Route.DIRECT, notices);
-    Run run = checked.require();
-    Set<String> said = Set.copyOf(checked.findings().notices());
-    checked.findings().notices().forEach(notices);
-    Topology.direct(env, spec, run, source.parallelism());
-    run.notices()
-        .listen(
-            notice -> {
-              if (!said.contains(notice)) {
-                notices.accept(notice);
-              }
-            });
-    try {
-      return new Submitted(env.executeAsync("TableStream " + spec.name()), spec, checked, env);
-    } catch (Exception e) {
-      run.notices().stopListening();
-      throw Failures.find(e);
-    }
+    return Submitted.direct(
+        Environments.forReplication(options), source.newRun(), sink, source.parallelism(), notices);
   }
 
   /** Starts it and waits for its end, which only {@link Builder#once} or a failure brings. */

@@ -61,6 +61,12 @@ public record TablePattern(String text, @Nullable Part schema, Part table) imple
     }
   }
 
+  /** Returns the pattern for one table, letter for letter. */
+  public static TablePattern exactly(TableName name) {
+    return new TablePattern(
+        name.toString(), new Part(name.schema(), true), new Part(name.table(), true));
+  }
+
   /** Reads lists of patterns that commas divide. */
   public static List<TablePattern> parse(String... lists) {
     List<TablePattern> patterns = new ArrayList<>();

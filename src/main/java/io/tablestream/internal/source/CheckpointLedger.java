@@ -71,7 +71,7 @@ public final class CheckpointLedger implements Ledger {
 
   @Override
   public TableStreamException doubt(Doubt doubt) {
-    return new Fatal(List.of(doubt.problemForState()));
+    return new Fatal(List.of(doubt.problemForState(spec.caller())));
   }
 
   @Override

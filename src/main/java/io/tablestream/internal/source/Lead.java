@@ -119,7 +119,7 @@ final class Lead implements AutoCloseable {
     attempt = start.attempt();
     position = start.position();
 
-    Findings findings = new Findings();
+    Findings findings = new Findings(spec.caller());
     plan = Plan.make(spec, source, ledger, start, findings);
     Fatal.ifAny(findings.problems());
     if (ledger.feedsState()) {
@@ -129,7 +129,7 @@ final class Lead implements AutoCloseable {
 
     List<Table> replaced = plan.replaced();
     ledger.prepare(
-        attempt, plan.tables(), replaced.stream().map(Table::name).collect(Collectors.toSet()));
+        attempt, plan.emitted(), replaced.stream().map(Table::name).collect(Collectors.toSet()));
     Map<TableName, String> published = source.publish(slot, plan.tables());
     shapes.putAll(plan.following());
     plan.toStartEmpty()
@@ -159,6 +159,7 @@ final class Lead implements AutoCloseable {
       startPlace = snapshot.place();
     }
     Commit commit = new Commit(snapshot.version(), snapshot.micros(), 0, attempt);
+    plan.emitted().forEach(table -> tables.replace(table.name(), table));
     List<Signal.ReadRange> ranges = new ArrayList<>();
     for (Range range : snapshot.ranges()) {
       ranges.add(new Signal.ReadRange(requireNonNull(tables.get(range.table())), range, commit));
@@ -190,7 +191,7 @@ final class Lead implements AutoCloseable {
     } else {
       Log reading = log();
       if (!reading.hasReached(place)) {
-        return reading.poll(out::accept);
+        return reading.poll(change -> out.accept(planned.emitted(change)));
       }
       reading.verify();
       place = reading.place();
@@ -208,12 +209,13 @@ final class Lead implements AutoCloseable {
 
   private boolean follow(Consumer<Event> out) {
     Log reading = log();
+    Plan planned = requireNonNull(plan);
     AtomicBoolean emitted = new AtomicBoolean();
     boolean read =
         reading.poll(
             change -> {
               emitted.setPlain(true);
-              out.accept(change);
+              out.accept(planned.emitted(change));
             });
     if (emitted.getPlain()) {
       FailurePoint.LOG_READ.pass();

@@ -1,14 +1,17 @@
 package io.tablestream.internal.source;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Fatal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,12 +24,15 @@ import java.util.stream.Collectors;
 /**
  * What an attempt does with each table. Making one changes nothing, so {@code check} makes one too.
  *
+ * @param tables as the source has them
+ * @param projections of the tables of which only some columns are read
  * @param following the shapes of the tables that go on from the position
  * @param toLoad the tables whose rows are copied from a snapshot
  * @param toStartEmpty the tables that start without their present rows
  */
 public record Plan(
     List<Table> tables,
+    Map<TableName, Projection> projections,
     Map<TableName, String> following,
     Set<TableName> toLoad,
     Set<TableName> toStartEmpty) {
@@ -37,6 +43,13 @@ public record Plan(
     String slot = ledger.slot(source);
     List<Table> tables = source.survey(spec.selection(), slot, findings);
     List<TableName> names = tables.stream().map(Table::name).toList();
+    Map<TableName, Projection> projections = new HashMap<>();
+    for (Table table : tables) {
+      List<String> columns = spec.columns().get(table.name());
+      if (columns != null) {
+        projections.put(table.name(), Projection.of(table, columns, findings));
+      }
+    }
     Set<TableName> reload = ledger.toReload(names, source.defaultSchema(), findings);
 
     Map<TableName, String> following = new LinkedHashMap<>(start.shapes());
@@ -47,7 +60,7 @@ public record Plan(
 
     Set<TableName> unowned = only(names, t -> !start.held().contains(t) && !reload.contains(t));
     Set<TableName> replaced = only(names, t -> !following.containsKey(t) || doubted.contains(t));
-    Target.Fit fit = ledger.fit(tables, unowned, replaced, findings);
+    Target.Fit fit = ledger.fit(project(tables, projections), unowned, replaced, findings);
     following.keySet().removeAll(fit.missing());
     doubts.removeIf(doubt -> fit.missing().contains(doubt.table()));
 
@@ -56,7 +69,7 @@ public record Plan(
       findings.problem(
           "Replication '%s' cannot go on: %s. Going on would miss changes."
               .formatted(spec.name(), gap),
-          "Run again with --reload '*.*', which also removes the rows that were deleted meanwhile.");
+          Remedy.RELOAD_AFTER_GAP.say(spec.caller()));
     } else {
       judge(doubts, ledger, findings);
     }
@@ -64,11 +77,12 @@ public record Plan(
     noticeRemoved(start, names, findings);
 
     Set<TableName> toStartEmpty = spec.latest() ? unowned : Set.of();
+    // The log holds the columns that are left out too, and those may have no binary form.
+    boolean binary = ledger.isDirect() && fit.binary() && projections.isEmpty();
     Plan plan =
         new Plan(
-            ledger.isDirect() && fit.binary()
-                ? tables.stream().map(Table::inBinary).toList()
-                : tables,
+            binary ? tables.stream().map(Table::inBinary).toList() : tables,
+            projections,
             following,
             only(names, t -> !following.containsKey(t) && !toStartEmpty.contains(t)),
             toStartEmpty);
@@ -81,9 +95,9 @@ public record Plan(
   private static void judge(List<Doubt> doubts, Ledger ledger, Findings findings) {
     for (Doubt doubt : doubts) {
       if (ledger.feedsState()) {
-        findings.problems().add(doubt.problemForState());
+        findings.problems().add(doubt.problemForState(findings.caller()));
       } else if (doubt.about() != Doubt.About.ROWS) {
-        findings.problems().add(0, doubt.problem());
+        findings.problems().add(0, doubt.problem(findings.caller()));
       } else {
         findings.notice(doubt.notice());
       }
@@ -102,9 +116,30 @@ public record Plan(
     return names.stream().filter(test).collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
+  private static List<Table> project(List<Table> tables, Map<TableName, Projection> projections) {
+    return tables.stream()
+        .map(
+            table ->
+                projections.containsKey(table.name())
+                    ? projections.get(table.name()).table()
+                    : table)
+        .toList();
+  }
+
+  /** Returns the tables as they are emitted. */
+  List<Table> emitted() {
+    return project(tables, projections);
+  }
+
+  /** Returns a change of the log as it is emitted. */
+  RowChange emitted(RowChange change) {
+    Projection projection = projections.isEmpty() ? null : projections.get(change.table());
+    return projection == null ? change : projection.apply(change);
+  }
+
   /** Returns the tables whose rows in the target are replaced: by a load's, or by none. */
   List<Table> replaced() {
-    return tables.stream().filter(table -> !following.containsKey(table.name())).toList();
+    return emitted().stream().filter(table -> !following.containsKey(table.name())).toList();
   }
 
   /** Returns whether no table needs any log from before the snapshot. */

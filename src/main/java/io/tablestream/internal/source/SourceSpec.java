@@ -1,26 +1,39 @@
 package io.tablestream.internal.source;
 
+import io.tablestream.TableName;
 import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Notices;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /**
  * What a user asks of the source.
  *
  * @param run the id of this run
+ * @param columns for a table of which only some columns are read, those
  * @param latest whether new tables start empty, rather than with a load
  * @param once whether to end after all that was committed before the start
  */
 public record SourceSpec(
-    String name, String run, Address address, Selection selection, boolean latest, boolean once)
+    String name,
+    String run,
+    Address address,
+    Selection selection,
+    Map<TableName, List<String>> columns,
+    boolean latest,
+    boolean once,
+    Caller caller)
     implements Serializable {
 
   public SourceSpec forNewRun() {
-    return new SourceSpec(name, UUID.randomUUID().toString(), address, selection, latest, once);
+    return new SourceSpec(
+        name, UUID.randomUUID().toString(), address, selection, columns, latest, once, caller);
   }
 
   public Notices notices() {

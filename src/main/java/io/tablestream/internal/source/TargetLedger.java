@@ -158,7 +158,9 @@ public final class TargetLedger implements Ledger {
   @Override
   public synchronized TableStreamException doubt(Doubt doubt) {
     if (doubt.about() != Doubt.About.ROWS || feedsState()) {
-      return new Fatal(List.of(feedsState() ? doubt.problemForState() : doubt.problem()));
+      return new Fatal(
+          List.of(
+              feedsState() ? doubt.problemForState(run.caller()) : doubt.problem(run.caller())));
     }
     target().doubt(run, doubt.table());
     return new Retry(doubt.notice());

@@ -20,27 +20,28 @@ public record Doubt(TableName table, String reason, About about) {
   }
 
   /** Returns the problem for a run that cannot simply load the table again. */
-  public Problem problem() {
-    String reload = "again with --reload '" + table + "'.";
-    return new Problem(
-        "The source table " + table + " " + reason + ".",
+  public Problem problem(Caller caller) {
+    Remedy remedy =
         switch (about) {
-          case ROWS -> "Run " + reload;
-          case DEFINITION ->
-              "Make the same change to the target table, or drop it. Then run " + reload;
-          case EXISTENCE -> "Create it again, or leave it out of --tables. Then run again.";
-        });
+          case ROWS -> Remedy.RELOAD;
+          case DEFINITION -> Remedy.RELOAD_REDEFINED;
+          case EXISTENCE -> Remedy.CREATE_AGAIN;
+        };
+    return new Problem(cause(), remedy.say(caller, table));
+  }
+
+  private String cause() {
+    return "The source table " + table + " " + reason + ".";
   }
 
   /** Returns the problem for a job whose operators may hold the table's rows in their state. */
-  public Problem problemForState() {
-    return new Problem(
-        problem().cause(), "Start the job without its checkpoint, and reload all tables.");
+  public Problem problemForState(Caller caller) {
+    return new Problem(cause(), Remedy.RELOAD_WITHOUT_STATE.say(caller));
   }
 
   /** Returns what to say when the table is loaded again. */
   public String notice() {
-    return problem().cause() + " It is loaded again.";
+    return cause() + " It is loaded again.";
   }
 
   /** Carries a doubt out of a {@link Log}. */

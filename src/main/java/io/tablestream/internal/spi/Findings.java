@@ -9,6 +9,21 @@ public final class Findings {
   private final List<Problem> problems = new ArrayList<>();
   private final List<String> notices = new ArrayList<>();
 
+  private final Caller caller;
+
+  public Findings() {
+    this(Caller.COMMAND);
+  }
+
+  public Findings(Caller caller) {
+    this.caller = caller;
+  }
+
+  /** Returns for whom the remedies are worded. */
+  public Caller caller() {
+    return caller;
+  }
+
   public void problem(String cause, String remedy) {
     problems.add(new Problem(cause, remedy));
   }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param fence one more than the target held when the job was built
  * @param source the source's identity
  * @param targetSchema null to keep each table's own schema
+ * @param targets the source tables whose targets have names of their own
  * @param reload the tables to load again, once in this run
  * @param replacements for {@code schema.table.column}, the text to store in place of a value that
  *     the target's column cannot hold, or {@code NULL}
@@ -33,9 +34,11 @@ public record Run(
     String source,
     Address target,
     @Nullable String targetSchema,
+    Map<TableName, TableName> targets,
     List<TablePattern> reload,
     Map<String, String> replacements,
-    Route route)
+    Route route,
+    Caller caller)
     implements Serializable {
 
   /** What lies between source and sink. It decides what a restart relies on. */
@@ -56,7 +59,8 @@ public record Run(
   }
 
   public TableName targetOf(TableName table) {
-    return targetSchema == null ? table : new TableName(targetSchema, table.table());
+    return targets.getOrDefault(
+        table, targetSchema == null ? table : new TableName(targetSchema, table.table()));
   }
 
   /** Returns whether a checkpoint relies on what is staged, which must then survive a crash. */
@@ -105,14 +109,14 @@ public record Run(
     if (progress == null) {
       throw new Fatal(
           "The progress of replication '" + name + "' is gone from the target.",
-          "If it was not dropped on purpose, run again with --reload '*.*'.");
+          Remedy.RELOAD_WITHOUT_PROGRESS.say(caller));
     }
     if (progress.fence() != fence || !progress.run().equals(id)) {
       throw new Fatal(
           "Another run of replication '"
               + name
               + "' has taken over the target, so this one stops. Nothing is lost.",
-          "Let the other run go on. To run two replications into one database, give each its own --name.");
+          Remedy.LET_OTHER_RUN.say(caller));
     }
     return progress;
   }

@@ -59,6 +59,15 @@ public final class Environments {
     }
   }
 
+  /** Gives a job of the caller's the options of a replication, where it has none of its own. */
+  public static void addDefaults(StreamExecutionEnvironment env) {
+    Configuration given = configuration(env);
+    Configuration defaults = defaults(given);
+    given.keySet().forEach(defaults::removeKey);
+    env.configure(defaults);
+    Checkpoints.requireAligned(configuration(env));
+  }
+
   /** Adds what would keep a replication with these options from starting on this Flink. */
   public static void check(Configuration options, Address target, Findings findings) {
     try {

@@ -11,6 +11,7 @@ import io.tablestream.internal.source.TargetLedger;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
@@ -18,6 +19,7 @@ import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.internal.support.Retry;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,7 +43,7 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
       SourceSpec spec, SinkSpec sink, Run.Route route, Consumer<String> waits) {
     Connector connector = Connector.of(sink.address());
     Address address = connector.pin(sink.address());
-    Findings findings = new Findings();
+    Findings findings = new Findings(spec.caller());
     try (Source source = spec.connect();
         Target target = connector.target(address, waits)) {
       boolean hasSource = attempt(findings, source::identity);
@@ -59,23 +61,25 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
       if (progress != null && !progress.source().equals(identity)) {
         findings.problem(
             "The target's replication '" + spec.name() + "' has another source database.",
-            "Give this one its own --name, or remove the other with 'tablestream drop'.");
+            Remedy.OTHER_NAME.say(spec.caller()));
         return new Preflight(null, progress, findings);
       }
+      String slot =
+          progress == null ? Names.slot(spec.name(), identity, target.identity()) : progress.slot();
       Run run =
           new Run(
               spec.name(),
               spec.run(),
               progress == null ? 1 : progress.fence() + 1,
-              progress == null
-                  ? Names.slot(spec.name(), identity, target.identity())
-                  : progress.slot(),
+              Objects.requireNonNullElse(sink.slot(), slot),
               identity,
               address,
               sink.targetSchema(),
+              sink.targets(),
               sink.reload(),
               sink.replacements(),
-              route);
+              route,
+              spec.caller());
       return new Preflight(run, progress, plan(spec, source, target, run));
     }
   }
@@ -86,7 +90,7 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
   private static Findings plan(SourceSpec spec, Source source, Target target, Run run) {
     TargetLedger ledger = new TargetLedger(run, target);
     for (int look = 1; ; look++) {
-      Findings findings = new Findings();
+      Findings findings = new Findings(spec.caller());
       Ledger.Start start = ledger.peek();
       attempt(
           findings,
@@ -108,7 +112,7 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
       findings.problems().clear(); // Their remedies, such as --reload, would be the wrong ones.
       findings.problem(
           "Source and target are one database, so " + both.get() + " would be copied onto itself.",
-          "Name another target, or a --target-schema that is not among the tables.");
+          Remedy.OTHER_DATABASE.say(run.caller()));
     }
   }
 

@@ -9,8 +9,10 @@ import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jobs.ReplicationJob;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.JobClient;
@@ -30,7 +32,7 @@ public final class Submitted implements ReplicationJob {
   private final boolean attached;
   private @Nullable CompletableFuture<JobExecutionResult> result;
 
-  public Submitted(
+  private Submitted(
       JobClient client, SourceSpec spec, Preflight checked, StreamExecutionEnvironment env) {
     this.client = client;
     this.spec = spec;
@@ -38,6 +40,34 @@ public final class Submitted implements ReplicationJob {
     this.before = checked.progress();
     this.embedded = client instanceof MiniClusterJobClient;
     this.attached = embedded || env.getConfiguration().get(DeploymentOptions.ATTACHED);
+  }
+
+  /** Checks source and target, and starts a job that joins them directly. */
+  public static Submitted direct(
+      StreamExecutionEnvironment env,
+      SourceSpec spec,
+      SinkSpec sink,
+      @Nullable Integer parallelism,
+      Consumer<String> notices) {
+    Environments.requireReachable(env, sink.address());
+    Preflight checked = Preflight.of(spec, sink, Run.Route.DIRECT, notices);
+    Run run = checked.require();
+    Set<String> said = Set.copyOf(checked.findings().notices());
+    checked.findings().notices().forEach(notices);
+    Topology.direct(env, spec, run, parallelism);
+    run.notices()
+        .listen(
+            notice -> {
+              if (!said.contains(notice)) {
+                notices.accept(notice);
+              }
+            });
+    try {
+      return new Submitted(env.executeAsync("TableStream " + spec.name()), spec, checked, env);
+    } catch (Exception e) {
+      run.notices().stopListening();
+      throw Failures.find(e);
+    }
   }
 
   public Run run() {

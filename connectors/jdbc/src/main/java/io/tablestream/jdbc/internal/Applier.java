@@ -81,7 +81,7 @@ final class Applier {
       }
       if (table.rows() > 0) {
         String stage = dialect.name(sql, StageTable.stage(run.name(), table.table().name()));
-        queries.add(new StageQuery(dialect, layout, table, stage, name(sql, layout)));
+        queries.add(new StageQuery(dialect, layout, table, stage, name(sql, layout), run.caller()));
       }
       progress.addChanges(run, table.table().name(), table.changes());
     }

@@ -8,6 +8,7 @@ import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Target;
 import java.sql.SQLException;
@@ -97,12 +98,12 @@ final class Fitting {
         findings.problem(
             "%s would be copied to %s, which is already the target of %s."
                 .formatted(table.name(), target, owner),
-            "Give one of them another --target-schema, or leave it out with --exclude-tables.");
+            Remedy.OTHER_TABLE.say(run.caller()));
       }
       if (target.schema().equals(ProgressTables.SCHEMA)) {
         findings.problem(
             "%s would be copied into TableStream's own schema.".formatted(table.name()),
-            "Choose another --target-schema.");
+            Remedy.OTHER_SCHEMA.say(run.caller()));
       }
     }
     return contested;
@@ -134,12 +135,12 @@ final class Fitting {
         findings.problem(
             "%s has the columns %s and %s, which the target cannot tell apart."
                 .formatted(table.name(), Sql.quote(twin), Sql.quote(column.name())),
-            "Rename one of them, or leave the table out with --exclude-tables.");
+            Remedy.RENAME_COLUMN.say(run.caller()));
       }
     }
     if (table.columns().stream().noneMatch(Column::logged)) {
       findings.problem(
-          table.name() + " has no columns to copy.", "Leave it out with --exclude-tables.");
+          table.name() + " has no columns to copy.", Remedy.LEAVE_OUT.say(run.caller()));
     }
   }
 
@@ -254,7 +255,7 @@ final class Fitting {
     if (mustBeEmpty) {
       findings.problem(
           "The target table " + name + " already holds rows.",
-          "To replace them with the source's, add --reload '" + layout.table().name() + "'.");
+          Remedy.REPLACE_ROWS.say(run.caller(), layout.table().name()));
     } else if (!silenced && !emptied.containsAll(layout.target().children())) {
       findings.problem(
           "The rows of %s cannot be replaced while foreign keys of %s point to them."

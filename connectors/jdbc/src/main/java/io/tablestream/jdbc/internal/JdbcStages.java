@@ -7,6 +7,7 @@ import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.StageRow;
 import io.tablestream.internal.spi.Stages;
@@ -171,8 +172,7 @@ final class JdbcStages implements Stages {
                     replacement == null ? Rows.text(rows, field) : replacement,
                     column,
                     identify(table, rows, fields)),
-            "Store another value in its place with --replace-unfit '%s=VALUE' (or =NULL), or create the target table with a text column there."
-                .formatted(column));
+            Remedy.REPLACE_UNFIT.say(run.caller(), column));
       }
     }
   }

@@ -201,10 +201,15 @@ public final class ProgressTables {
           now());
     }
     sql.update(
-        "UPDATE %s SET fence = ?, run = ?, last_error = NULL WHERE replication = ? AND fence = ?"
+        """
+        UPDATE %s SET fence = ?, run = ?, slot = ?, source = ?, last_error = NULL
+        WHERE replication = ? AND fence = ?
+        """
             .formatted(progress),
         run.fence(),
         run.id(),
+        run.slot(),
+        run.source(),
         run.name(),
         run.fence() - 1);
     return lock(run);
@@ -256,8 +261,9 @@ public final class ProgressTables {
         VALUES (?, ?, ?, ?, ?, ?, ?, ?)
         ON CONFLICT (replication, source_schema, source_table) DO UPDATE SET
           method = excluded.method, creates = excluded.creates, stage = excluded.stage,
-          target_schema = excluded.target_schema,
-          loaded_fence = CASE WHEN t.target_schema = excluded.target_schema THEN t.loaded_fence ELSE 0 END
+          target_schema = excluded.target_schema, target_table = excluded.target_table,
+          loaded_fence = CASE WHEN t.target_schema = excluded.target_schema
+            AND t.target_table = excluded.target_table THEN t.loaded_fence ELSE 0 END
         """
             .formatted(tables),
         run.name(),

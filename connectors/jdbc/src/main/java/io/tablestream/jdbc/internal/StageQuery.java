@@ -3,13 +3,16 @@ package io.tablestream.jdbc.internal;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Order;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.Fatal;
 import java.util.List;
 import java.util.function.Function;
 
 /** The pieces of SQL that all ways of applying one table's stage share. */
-record StageQuery(Dialect dialect, Layout layout, Staged staged, String stage, String table) {
+record StageQuery(
+    Dialect dialect, Layout layout, Staged staged, String stage, String table, Caller caller) {
 
   /** Returns the target table, for all statements but INSERT. */
   String target() {
@@ -111,6 +114,6 @@ record StageQuery(Dialect dialect, Layout layout, Staged staged, String stage, S
     return new Fatal(
         "The row of %s with key (%s) was updated, but the target does not hold that row, and the log lacks its unchanged large values."
             .formatted(layout.table().name(), key),
-        "Run again with --reload '%s'.".formatted(layout.table().name()));
+        Remedy.RELOAD.say(caller, layout.table().name()));
   }
 }

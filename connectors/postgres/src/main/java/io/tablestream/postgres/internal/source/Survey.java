@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
@@ -171,14 +172,15 @@ final class Survey {
         findings.problem(
             table.name()
                 + " has a virtual generated column and REPLICA IDENTITY FULL. PostgreSQL refuses updates of such a table once it is published.",
-            "Give it a primary key and REPLICA IDENTITY DEFAULT, or leave it out with --exclude-tables.");
+            "Give it a primary key and REPLICA IDENTITY DEFAULT. "
+                + Remedy.OR_LEAVE_OUT.say(findings.caller(), table.name()));
       }
     }
     if (!names.isEmpty()) {
       findings.problem(
           "The log would not say which row an update or a delete means in %s: there is no primary key that it can use, and no replica identity."
               .formatted(String.join(", ", names)),
-          statements + "Or add --exclude-tables '" + String.join(",", names) + "'.");
+          statements + Remedy.OR_LEAVE_OUT.say(findings.caller(), String.join(",", names)));
     }
   }
 
@@ -192,7 +194,8 @@ final class Survey {
             leaf.name() + " is unlogged or foreign, so the log does not hold its changes.",
             "ALTER TABLE "
                 + Sql.quote(leaf.name())
-                + " SET LOGGED;\nOr leave it out with --exclude-tables.");
+                + " SET LOGGED;\n"
+                + Remedy.OR_LEAVE_OUT.say(findings.caller(), leaf.name()));
       }
     }
     for (TableName name : where("NOT has_table_privilege(oid, 'SELECT')", leaves)) {
