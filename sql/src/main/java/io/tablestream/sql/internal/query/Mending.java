@@ -1,0 +1,101 @@
+package io.tablestream.sql.internal.query;
+
+import io.tablestream.sql.internal.syntax.Faults;
+import io.tablestream.sql.internal.syntax.Ident;
+import io.tablestream.sql.internal.syntax.Token;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** What all parts of one query share: the columns that it uses, and its limits. */
+final class Mending {
+  private final Token first;
+  private final Predicate<String> starTakes;
+  private final Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private long size;
+  private long comparisons;
+  private int depth;
+  private int names;
+
+  Mending(Token first, Predicate<String> starTakes) {
+    this.first = first;
+    this.starTakes = starTakes;
+  }
+
+  boolean starTakes(String name) {
+    return starTakes.test(name);
+  }
+
+  /** Notes that the query may do more with the columns of this name than hand them on. */
+  void use(String name) {
+    used.add(name);
+  }
+
+  void use(Field field) {
+    if (field.origin() != null) {
+      use(field.origin().column());
+    }
+  }
+
+  void use(List<Field> fields) {
+    compare(fields.size());
+    fields.forEach(this::use);
+  }
+
+  Set<String> used() {
+    return used;
+  }
+
+  /** Returns a name that nothing else in the query has. */
+  String fresh(String stem) {
+    return stem + "$" + ++names;
+  }
+
+  /** Returns the things that a name means. */
+  <T> List<T> select(Ident ident, List<T> things, Function<T, String> name) {
+    compare(things.size());
+    List<T> alike = new ArrayList<>();
+    for (T thing : things) {
+      if (name.apply(thing).equalsIgnoreCase(ident.text())
+          || name.apply(thing).equals(ident.spelling())) {
+        alike.add(thing);
+      }
+    }
+    return alike.isEmpty() ? alike : ident.select(alike, name);
+  }
+
+  void compare(int count) {
+    comparisons += count;
+    if (comparisons > Mender.MAX_COMPARISONS) {
+      throw Faults.at(first, "the query has too many names to look up.", "Split it into several.");
+    }
+  }
+
+  /** Counts tokens or columns that the query's own text does not hold. */
+  void grow(int count) {
+    size += count;
+    if (size > Mender.MAX_GROWTH) {
+      throw Faults.at(
+          first,
+          "the query's views, tables and stars stand for more than %d tokens and columns."
+              .formatted(Mender.MAX_GROWTH),
+          "Store the result of a part of it in a table.");
+    }
+  }
+
+  void enter(Token at) {
+    if (++depth > Mender.MAX_DEPTH) {
+      throw Faults.at(
+          at,
+          "views and brackets are nested more than " + Mender.MAX_DEPTH + " deep.",
+          "Flatten the query, and see that no view reads itself.");
+    }
+  }
+
+  void leave() {
+    depth--;
+  }
+}

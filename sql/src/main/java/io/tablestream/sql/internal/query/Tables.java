@@ -1,0 +1,165 @@
+package io.tablestream.sql.internal.query;
+
+import static io.tablestream.sql.internal.query.Node.at;
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.query.Field.Role;
+import io.tablestream.sql.internal.query.Relations.Known;
+import io.tablestream.sql.internal.query.Relations.Mention;
+import io.tablestream.sql.internal.query.Relations.View;
+import io.tablestream.sql.internal.syntax.Faults;
+import io.tablestream.sql.internal.syntax.FlinkText;
+import io.tablestream.sql.internal.syntax.Name;
+import io.tablestream.sql.internal.syntax.Token;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the rows that the name of a table, a stream, a view or a WITH query stands for. */
+final class Tables {
+  private static final int MAX_NAME_PARTS = 3;
+
+  /** A name, its rows, and the index of the node after it. */
+  record Table(Name name, Rows rows, int end) {}
+
+  private Tables() {}
+
+  /** Returns the table that is named at an index, or null if a function is called there. */
+  static @Nullable Table find(List<Node> nodes, int start, Scope scope) {
+    int end = Node.endOfName(nodes, start);
+    if (end == start) {
+      return null;
+    }
+    Node group = at(nodes, end);
+    if (!group.is("(")) {
+      return named(nodes.subList(start, end), Mention.PLAIN, end, scope);
+    }
+    Node function = end == start + 1 ? nodes.get(start) : Node.NONE;
+    List<Node> inner = group.inner();
+    if (function.is("TABLE") && inner.size() == 2 && inner.get(0).is("READ_STREAM")) {
+      return stream(inner.get(1), end + 1, scope);
+    }
+    return function.is("READ_STREAM") ? stream(group, end + 1, scope) : null;
+  }
+
+  private static Table stream(Node group, int next, Scope scope) {
+    List<Node> inner = group.inner();
+    int start = at(inner, 0).is("STREAM") && at(inner, 1).isIdent() ? 1 : 0;
+    int end = Node.endOfName(inner, start);
+    boolean keeps = at(inner, end + 3).is("FALSE");
+    boolean hasOption =
+        inner.size() == end + 4
+            && inner.get(end).is(",")
+            && inner.get(end + 1).is("CONSUME")
+            && inner.get(end + 2).is("=>")
+            && (keeps || inner.get(end + 3).is("TRUE"));
+    if (end == start || (end < inner.size() && !hasOption)) {
+      throw Faults.at(
+          group.token(),
+          "expected (STREAM name) or (STREAM name, consume => false), but found other arguments.",
+          "Correct the call of READ_STREAM.");
+    }
+    Mention mention = keeps ? Mention.STREAM_UNCONSUMED : Mention.STREAM;
+    return named(inner.subList(start, end), mention, next, scope);
+  }
+
+  private static Table named(List<Node> nodes, Mention mention, int next, Scope scope) {
+    Token at = nodes.get(0).token();
+    Name name = new Name(Node.parts(nodes).stream().map(Token::ident).toList());
+    if (name.parts().size() > MAX_NAME_PARTS) {
+      throw Faults.at(
+          at, "this name has too many parts.", "A name is at most location.schema.table.");
+    }
+    Scope.With with =
+        nodes.size() == 1 && mention == Mention.PLAIN ? scope.with(name.last()) : null;
+    if (with != null) {
+      Sql sql = new Sql().name(with.alias(), at);
+      return new Table(name, new Rows(sql, with.rows().fields(), with.rows().complete()), next);
+    }
+    Relations.Relation relation = scope.relations.find(name, mention);
+    return new Table(
+        name,
+        relation instanceof Known known ? known(known, at) : view((View) relation, at, scope),
+        next);
+  }
+
+  private static Rows known(Known known, Token at) {
+    List<Field> fields = new ArrayList<>();
+    for (String column : known.columns()) {
+      Role role =
+          !known.isStream() || !Metadata.NAMES.contains(column)
+              ? Role.PLAIN
+              : column.equals(Metadata.SEQUENCE) ? Role.HIDDEN : Role.METADATA;
+      fields.add(new Field(column, new Field.Origin(known, column), role));
+    }
+    String path = known.path().stream().map(FlinkText::quote).collect(joining("."));
+    return new Rows(new Sql().add(path, at), fields, true);
+  }
+
+  private static Rows view(View view, Token at, Scope scope) {
+    Mending mending = scope.mending;
+    List<Token> tokens = new ArrayList<>();
+    // The view's own lines are those of another statement, or of another script.
+    for (Token token : view.query().tokens()) {
+      mending.grow(1 + token.text().length() / Mender.CHARACTERS_PER_TOKEN);
+      tokens.add(new Token(token.type(), token.text(), at.line(), at.column()));
+    }
+    Rows rows = Queries.mend(Node.tree(tokens), at, new Scope(mending, view.relations()), false);
+    if (!view.columns().isEmpty()) {
+      List<Token> names =
+          view.columns().stream()
+              .map(name -> new Token(Token.Type.QUOTED, name.spelling(), at.line(), at.column()))
+              .toList();
+      Rows renamed = renamed(rows, names, at, mending);
+      Sql sql = new Sql().add("SELECT * FROM", at).add(rows.bracketed(at).sql()).alias("view");
+      sql.names(renamed.fields().stream().map(Field::name).toList());
+      rows = new Rows(sql, renamed.fields(), true);
+    }
+    Sql sql = new Sql();
+    rows.sql().pieces().forEach(piece -> sql.add(piece.text(), at));
+    return new Rows(sql, rows.fields(), rows.complete()).bracketed(at);
+  }
+
+  /** Returns the names of a list of columns in brackets. */
+  static List<Token> names(Node group) {
+    List<Token> names = new ArrayList<>();
+    for (List<Node> name : Node.split(group.inner())) {
+      if (name.size() != 1 || !name.get(0).isIdent()) {
+        throw notName(name.isEmpty() ? group : name.get(0));
+      }
+      names.add(name.get(0).token());
+    }
+    return names;
+  }
+
+  static Fatal notName(Node node) {
+    return Faults.at(
+        node.token(),
+        "expected a column's name, but found something else.",
+        "List the columns as (a, b).");
+  }
+
+  /** Gives new names to the first columns. The others keep theirs, as in PostgreSQL. */
+  static Rows renamed(Rows rows, List<Token> names, Token at, Mending mending) {
+    mending.use(rows.fields());
+    if (!rows.complete()) {
+      return new Rows(
+          rows.sql(),
+          names.stream().map(name -> Field.computed(name.ident().spelling())).toList(),
+          true);
+    }
+    List<Field> fields = new ArrayList<>(rows.fields());
+    if (names.size() > fields.size()) {
+      throw Faults.at(
+          at,
+          "expected at most %d names of columns, but found %d."
+              .formatted(fields.size(), names.size()),
+          "Give one name for each column.");
+    }
+    for (int i = 0; i < names.size(); i++) {
+      fields.set(i, fields.get(i).as(names.get(i).ident().spelling()));
+    }
+    return new Rows(rows.sql(), fields, true);
+  }
+}
