@@ -27,6 +27,16 @@ public interface Connector {
 
   Target target(Address address, Consumer<String> notices);
 
+  /** Returns the database's log as that of streams. */
+  History history(Address address, Consumer<String> notices);
+
+  /**
+   * Returns whether it has a log. If not, {@link #source} and {@link #history} throw the reason.
+   */
+  default boolean hasLog() {
+    return true;
+  }
+
   /** Returns the database's tables as a location's. */
   default Store store(Address address, Consumer<String> notices) {
     throw new Fatal("A " + schemes().get(0) + " location has no tables.", "Name another location.");
@@ -34,7 +44,11 @@ public interface Connector {
 
   /** Returns the connector for an address. */
   static Connector of(Address address) {
-    String scheme = address.scheme();
+    return of(address.scheme());
+  }
+
+  /** Returns the connector for a scheme in lower case. */
+  static Connector of(String scheme) {
     SortedSet<String> known = new TreeSet<>();
     for (Connector connector :
         ServiceLoader.load(Connector.class, Connector.class.getClassLoader())) {

@@ -1,6 +1,7 @@
 package io.tablestream.duckdb.internal;
 
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
@@ -31,6 +32,18 @@ public final class DuckDbConnector implements Connector {
   public Source source(Address address, Consumer<String> notices) {
     throw new Fatal(
         "DuckDB keeps no log of its changes, so it cannot be a source.", "Use it as the target.");
+  }
+
+  @Override
+  public boolean hasLog() {
+    return false;
+  }
+
+  @Override
+  public History history(Address address, Consumer<String> notices) {
+    throw new Fatal(
+        "DuckDB keeps no log of its changes, so its tables can have neither change tracking nor streams.",
+        "Use it as the target, and keep the table in a PostgreSQL location (CREATE LOCATION, then USE LOCATION).");
   }
 
   @Override

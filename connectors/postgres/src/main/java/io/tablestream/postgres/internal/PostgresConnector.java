@@ -1,17 +1,20 @@
 package io.tablestream.postgres.internal;
 
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
+import io.tablestream.jdbc.internal.CatalogHost;
 import io.tablestream.jdbc.internal.JdbcTarget;
 import io.tablestream.postgres.internal.dialect.PostgresDialect;
+import io.tablestream.postgres.internal.source.PostgresHistory;
 import io.tablestream.postgres.internal.source.PostgresSource;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** PostgreSQL 15 to 18, as a source and as a target. */
-public final class PostgresConnector implements Connector {
+public final class PostgresConnector implements Connector, CatalogHost.Provider {
   @Override
   public List<String> schemes() {
     return List.of("postgresql", "postgres");
@@ -20,6 +23,16 @@ public final class PostgresConnector implements Connector {
   @Override
   public Source source(Address address, Consumer<String> notices) {
     return new PostgresSource(new Server(address, Server.Role.SOURCE), notices);
+  }
+
+  @Override
+  public History history(Address address, Consumer<String> notices) {
+    return new PostgresHistory(new Server(address, Server.Role.SOURCE), notices);
+  }
+
+  @Override
+  public CatalogHost catalogHost(Address address) {
+    return new PostgresCatalogHost(new Server(address, Server.Role.CATALOG));
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Endpoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
+import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
 import java.net.Socket;
 import java.sql.Connection;
@@ -50,7 +51,8 @@ public final class Server implements Database {
   /** What we use the database for. */
   public enum Role {
     SOURCE,
-    TARGET
+    TARGET,
+    CATALOG
   }
 
   private final Endpoint endpoint;
@@ -137,6 +139,9 @@ public final class Server implements Database {
       opened.execute(SETTINGS);
       // With no search path, the source's catalog spells every name in full.
       opened.execute(role == Role.SOURCE ? "SET search_path = ''" : TARGET_SETTINGS);
+      if (role == Role.CATALOG) {
+        opened.execute("SET search_path = " + ProgressTables.SCHEMA);
+      }
       noticeLostClient(opened);
       return opened;
     } catch (SQLException e) {

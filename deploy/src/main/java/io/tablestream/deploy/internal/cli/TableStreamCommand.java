@@ -7,8 +7,8 @@ import io.tablestream.deploy.internal.server.ServerException;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Problem;
+import io.tablestream.internal.support.Secrets;
 import java.io.PrintWriter;
-import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,10 +38,6 @@ public final class TableStreamCommand {
   static final int FOUND_SOMETHING = 1;
   public static final int FAILED = 2;
 
-  /** A mistyped command line is quoted back, and may hold a password. */
-  private static final Pattern SECRET =
-      Pattern.compile("(?i)(://[^:/@\\s]*:)\\S*(?=@)|(password=)[^&\\s']*");
-
   @Option(
       names = "--verbose",
       description = "Print a stack trace with an error.",
@@ -66,8 +62,7 @@ public final class TableStreamCommand {
   private static int wrongUse(CommandLine.ParameterException failure, String[] args) {
     CommandLine command = failure.getCommandLine();
     PrintWriter err = command.getErr();
-    err.println(
-        "Error: " + SECRET.matcher(String.valueOf(failure.getMessage())).replaceAll("$1$2***"));
+    err.println("Error: " + Secrets.hide(String.valueOf(failure.getMessage())));
     if (command.getParent() == null && args.length == 0) {
       command.usage(err);
     } else {

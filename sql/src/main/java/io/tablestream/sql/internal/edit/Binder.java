@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Expression;
-import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.sql.internal.syntax.Fragment;
@@ -50,9 +49,6 @@ public final class Binder {
      * @param starTakes says which metadata columns its outermost star includes
      */
     Planned query(Fragment query, Predicate<String> starTakes);
-
-    /** Adds rows that need no Flink. */
-    Planned rows(Input rows);
   }
 
   /** An input's index and its columns. */

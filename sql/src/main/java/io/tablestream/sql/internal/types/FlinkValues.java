@@ -92,7 +92,9 @@ public final class FlinkValues {
   private static TimestampData timestamp(LogicalType type, String text) {
     LocalDateTime time = (LocalDateTime) Values.parse(Kind.TIMESTAMP, text);
     ordinary(time.toLocalDate());
-    if (time.toLocalTime().toNanoOfDay() % (int) Math.pow(10, 9 - LogicalTypeChecks.getPrecision(type)) != 0) {
+    if (time.toLocalTime().toNanoOfDay()
+            % (int) Math.pow(10, 9 - LogicalTypeChecks.getPrecision(type))
+        != 0) {
       throw new IllegalArgumentException("It has too many digits after the second");
     }
     return TimestampData.fromLocalDateTime(time);

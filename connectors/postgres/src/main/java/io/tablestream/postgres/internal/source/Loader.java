@@ -44,10 +44,17 @@ final class Loader {
 
   private Loader() {}
 
-  static void useSnapshot(Sql sql, String snapshot) throws SQLException {
+  static void useSnapshot(Sql sql, String snapshot, String access) throws SQLException {
     sql.execute(
-        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET TRANSACTION SNAPSHOT '%s'"
-            .formatted(snapshot.replace("'", "''")));
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, %s; SET TRANSACTION SNAPSHOT '%s'"
+            .formatted(access, snapshot.replace("'", "''")));
+  }
+
+  /** After a rewrite or a TRUNCATE, an older snapshot finds the table empty. It must be locked. */
+  static boolean isRewritten(Sql sql, TableName leaf, long file) throws SQLException {
+    return sql.one(
+            "SELECT pg_relation_filenode(?::regclass)", row -> row.getLong(1), Sql.quote(leaf))
+        != file;
   }
 
   static List<Range> ranges(Sql sql, String snapshot, SourceTable table) throws SQLException {
@@ -75,13 +82,11 @@ final class Loader {
       throws SQLException {
     Pages pages = Pages.parse(range.where());
     String leaf = Sql.quote(pages.leaf());
-    useSnapshot(sql, pages.snapshot());
+    useSnapshot(sql, pages.snapshot(), "READ ONLY");
     sql.execute(
         "LOCK TABLE ONLY %s IN ACCESS SHARE MODE; SET LOCAL max_parallel_workers_per_gather = 0"
             .formatted(leaf));
-    // After a rewrite or a TRUNCATE, an older snapshot finds the table empty.
-    if (sql.one("SELECT pg_relation_filenode(?::regclass)", row -> row.getLong(1), leaf)
-        != pages.file()) {
+    if (isRewritten(sql, pages.leaf(), pages.file())) {
       throw changed(table, null);
     }
     String copy =
@@ -94,17 +99,13 @@ final class Loader {
                 pages.start(),
                 pages.end() == 0 ? "" : " AND ctid < '(" + pages.end() + ",0)'",
                 table.binary() ? "binary" : "text");
-    copy(
-        sql.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(copy),
-        table,
-        snapshot,
-        out,
-        sql);
+    copy(sql, copy, table, snapshot, out);
   }
 
-  private static void copy(
-      CopyOut rows, Table table, Commit snapshot, Consumer<LoadRows> out, Sql sql)
+  /** Runs a COPY TO STDOUT of all the table's columns. */
+  static void copy(Sql sql, String copy, Table table, Commit snapshot, Consumer<LoadRows> out)
       throws SQLException {
+    CopyOut rows = sql.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(copy);
     RowBuilder block = new RowBuilder(64 * 1024);
     int count = 0;
     int skip = table.binary() ? BINARY_HEADER : 0;

@@ -19,6 +19,7 @@ final class PostgresLog implements Log {
   private final Decoder decoder;
   private final Receiver receiver;
   private final long loadedVersion;
+  private final long end;
   private long lsn;
   private long asOf;
 
@@ -32,8 +33,14 @@ final class PostgresLog implements Log {
 
   private long sampledMicros;
 
-  PostgresLog(Server server, Request request) {
+  /**
+   * Reads the request's slot or a copy of it, on a replication connection that it closes.
+   *
+   * @param end no commit at or after this LSN is decoded
+   */
+  PostgresLog(Server server, Request request, Server replication, String slot, long end) {
     this.server = server;
+    this.end = end;
     this.loadedVersion = request.loaded().values().stream().reduce(0L, Math::max);
     this.lsn = Place.parse(request.place()).lsn();
     this.start = server.call("read the log's position", Place::current);
@@ -41,7 +48,8 @@ final class PostgresLog implements Log {
     this.decoder = new Decoder(request, catalog);
     this.receiver =
         new Receiver(
-            server,
+            replication,
+            slot,
             request.slot(),
             lsn,
             request.tables().stream().anyMatch(Table::binary),
@@ -59,6 +67,9 @@ final class PostgresLog implements Log {
       ByteBuffer message = messages.peek();
       if (message == null) {
         nextChunk(true);
+      } else if (Decoder.beginsAfter(message, end - 1)) {
+        lsn = end;
+        return true;
       } else if (lsn <= loadedVersion && Decoder.beginsAfter(message, loadedVersion)) {
         lsn = loadedVersion + 1;
         return true;

@@ -158,7 +158,7 @@ public final class PostgresSource implements Source {
   private static Snapshot plan(
       Sql sql, String slot, List<Table> tables, Slot.Made made, Server replication)
       throws SQLException {
-    Loader.useSnapshot(sql, made.snapshot());
+    Loader.useSnapshot(sql, made.snapshot(), "READ ONLY");
     Collection<SourceTable> found =
         unchanged(tables, SourceCatalog.readInTransaction(sql, slot, names(tables)));
     List<List<Range>> byTable = new ArrayList<>();
@@ -195,16 +195,18 @@ public final class PostgresSource implements Source {
   /** Returns the catalog's tables if they still are what the attempt was planned for. */
   private static Collection<SourceTable> unchanged(
       List<Table> planned, Map<TableName, SourceTable> now) {
-    for (Table table : planned) {
-      SourceTable found = now.get(table.name());
-      if (found == null
-          || !Shape.define(found.table()).equals(Shape.define(table))
-          || !found.leaves().stream().allMatch(found::isIdentified)) {
-        throw new Retry(
-            "The source table " + table.name() + " was altered just as the job started.");
-      }
-    }
+    planned.forEach(table -> unchanged(table, now.get(table.name())));
     return now.values();
+  }
+
+  static SourceTable unchanged(Table planned, @Nullable SourceTable found) {
+    if (found == null
+        || !Shape.define(found.table()).equals(Shape.define(planned))
+        || !found.leaves().stream().allMatch(found::isIdentified)) {
+      throw new Retry(
+          "The source table " + planned.name() + " was altered just as the job started.");
+    }
+    return found;
   }
 
   @Override
@@ -242,7 +244,8 @@ public final class PostgresSource implements Source {
 
   @Override
   public Log log(Log.Request request) {
-    return new PostgresLog(server, request);
+    return new PostgresLog(
+        server, request, server.forReplication(), request.slot(), Long.MAX_VALUE);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.tablestream.postgres.internal.source;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableName;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,7 +37,34 @@ final class Publication {
    * Where we may not make the publication what it must be, gives the statements to someone who may.
    */
   void check(Findings findings) throws SQLException {
-    List<String> statements = statements();
+    checkRights(statements(), findings);
+  }
+
+  /**
+   * Like {@link #check}, for {@link #add}. Other streams rely on it, so it is never mended in
+   * silence.
+   */
+  void checkAdding(Findings findings) throws SQLException {
+    if (rightOptions().contains(false)) {
+      findings.problem(
+          "The publication "
+              + name
+              + " omits inserts, updates, deletes or truncates, or hides partitions.",
+          "ALTER PUBLICATION %s SET (%s);".formatted(Sql.quote(name), options()));
+    }
+    List<Long> members = members();
+    wanted.forEach(
+        (oid, table) -> {
+          if (members.contains(-oid)) {
+            findings.problem(
+                "The publication %s filters the rows or the columns of %s.".formatted(name, table),
+                "ALTER PUBLICATION %s DROP TABLE %s;".formatted(Sql.quote(name), Sql.quote(table)));
+          }
+        });
+    checkRights(additions(), findings);
+  }
+
+  private void checkRights(List<String> statements, Findings findings) throws SQLException {
     if (statements.isEmpty() || wanted.isEmpty()) {
       return;
     }
@@ -59,7 +88,33 @@ final class Publication {
 
   /** Makes the publication what it must be, and returns whether it had to change anything. */
   boolean make() throws SQLException {
-    List<String> statements = statements();
+    return run(statements());
+  }
+
+  /** Like {@link #make}, but leaves the publication's other tables in it. */
+  boolean add() throws SQLException {
+    return run(additions());
+  }
+
+  boolean exists() throws SQLException {
+    return !rightOptions().isEmpty();
+  }
+
+  /** Takes all other tables out, if we may. */
+  void dropOthers() throws SQLException {
+    for (String table :
+        sql.texts(
+            """
+            SELECT prrelid::regclass::text FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid
+            WHERE p.pubname = ? AND pg_has_role(pubowner, 'USAGE') AND prrelid <> ALL (?::bigint[]::oid[])
+            """,
+            name,
+            Attribute.oids(wanted.keySet()))) {
+      sql.execute("ALTER PUBLICATION %s DROP TABLE ONLY %s".formatted(Sql.quote(name), table));
+    }
+  }
+
+  private boolean run(List<String> statements) throws SQLException {
     for (String statement : statements) {
       sql.execute(statement);
     }
@@ -67,41 +122,69 @@ final class Publication {
   }
 
   private List<String> statements() throws SQLException {
-    boolean generated = Server.version(sql) >= SourceCatalog.LOGS_GENERATED;
-    // Version 18 refuses updates under a full identity unless generated columns are published.
-    String options =
-        "publish = 'insert, update, delete, truncate', publish_via_partition_root = false"
-            + (generated ? ", publish_generated_columns = stored" : "");
-    String list =
-        wanted.values().stream().map(table -> "ONLY " + Sql.quote(table)).collect(joining(", "));
-    List<Boolean> rightOptions =
-        sql.list(
-            "SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot %s FROM pg_publication WHERE pubname = ?"
-                .formatted(generated ? "AND pubgencols = 's'" : ""),
-            row -> row.getBoolean(1),
-            name);
+    String list = list(wanted.keySet());
+    List<Boolean> rightOptions = rightOptions();
     String publication = "PUBLICATION " + Sql.quote(name);
     if (rightOptions.isEmpty()) {
       return List.of(
           "CREATE %s%s WITH (%s)"
-              .formatted(publication, list.isEmpty() ? "" : " FOR TABLE " + list, options));
+              .formatted(publication, list.isEmpty() ? "" : " FOR TABLE " + list, options()));
     }
     List<String> statements = new ArrayList<>();
     if (!rightOptions.get(0)) {
-      statements.add("ALTER %s SET (%s)".formatted(publication, options));
+      statements.add("ALTER %s SET (%s)".formatted(publication, options()));
     }
-    List<Long> members =
-        sql.list(
-            """
-            SELECT CASE WHEN prqual IS NULL AND prattrs IS NULL THEN prrelid ELSE 0 END
-            FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid WHERE p.pubname = ?
-            """,
-            row -> row.getLong(1),
-            name);
-    if (!Set.copyOf(members).equals(wanted.keySet()) && !list.isEmpty()) {
+    if (!Set.copyOf(members()).equals(wanted.keySet()) && !list.isEmpty()) {
       statements.add("ALTER %s SET TABLE %s".formatted(publication, list));
     }
     return statements;
+  }
+
+  private List<String> additions() throws SQLException {
+    if (!exists()) {
+      return statements();
+    }
+    Set<Long> missing = new LinkedHashSet<>(wanted.keySet());
+    members().forEach(missing::remove);
+    return missing.isEmpty()
+        ? List.of()
+        : List.of("ALTER PUBLICATION %s ADD TABLE %s".formatted(Sql.quote(name), list(missing)));
+  }
+
+  private String list(Set<Long> oids) {
+    return oids.stream()
+        .map(oid -> "ONLY " + Sql.quote(requireNonNull(wanted.get(oid))))
+        .collect(joining(", "));
+  }
+
+  /** Version 18 refuses updates under a full identity unless generated columns are published. */
+  private String options() throws SQLException {
+    return "publish = 'insert, update, delete, truncate', publish_via_partition_root = false"
+        + (logsGenerated() ? ", publish_generated_columns = stored" : "");
+  }
+
+  private boolean logsGenerated() throws SQLException {
+    return Server.version(sql) >= SourceCatalog.LOGS_GENERATED;
+  }
+
+  /** Returns whether it has our options; nothing if it does not exist. */
+  private List<Boolean> rightOptions() throws SQLException {
+    return sql.list(
+        "SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot %s FROM pg_publication WHERE pubname = ?"
+            .formatted(logsGenerated() ? "AND pubgencols = 's'" : ""),
+        row -> row.getBoolean(1),
+        name);
+  }
+
+  /** Returns the OIDs of its tables; negated for those whose rows or columns it filters. */
+  private List<Long> members() throws SQLException {
+    return sql.list(
+        """
+        SELECT CASE WHEN prqual IS NULL AND prattrs IS NULL THEN 1 ELSE -1 END * prrelid::bigint
+        FROM pg_publication_rel r JOIN pg_publication p ON p.oid = r.prpubid WHERE p.pubname = ?
+        """,
+        row -> row.getLong(1),
+        name);
   }
 
   /** One that the tables' owner has made is left to them. Without a slot it holds nothing back. */

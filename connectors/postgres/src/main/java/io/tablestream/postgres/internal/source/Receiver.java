@@ -57,8 +57,14 @@ final class Receiver implements AutoCloseable {
   private volatile @Nullable Throwable failure;
   private long confirmed;
 
-  Receiver(Server server, String slot, long from, boolean binary, Runnable wake) {
-    this.connection = server.forReplication();
+  Receiver(
+      Server connection,
+      String slot,
+      String publication,
+      long from,
+      boolean binary,
+      Runnable wake) {
+    this.connection = connection;
     this.slot = slot;
     this.wake = wake;
     try {
@@ -73,7 +79,7 @@ final class Receiver implements AutoCloseable {
                       .withSlotName(slot)
                       .withStartPosition(LogSequenceNumber.valueOf(from))
                       .withSlotOption("proto_version", 1)
-                      .withSlotOption("publication_names", slot)
+                      .withSlotOption("publication_names", publication)
                       .withSlotOption("binary", binary)
                       .withSlotOption("messages", true)
                       .withStatusInterval(STATUS_MILLIS * 2, TimeUnit.MILLISECONDS)

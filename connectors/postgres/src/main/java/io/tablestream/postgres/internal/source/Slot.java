@@ -3,8 +3,10 @@ package io.tablestream.postgres.internal.source;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.internal.support.Failures;
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.internal.support.Retry;
+import io.tablestream.internal.support.Wait;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.postgres.internal.Server;
 import java.sql.SQLException;
@@ -33,6 +35,7 @@ final class Slot {
   /** How long a run that has lost its fence gets to notice that and let go by itself. */
   private static final Duration GRACE = Duration.ofSeconds(3);
 
+  private static final Duration COPY_PATIENCE = Duration.ofMinutes(5);
   private static final int FAILOVER_SLOTS = 17;
 
   /** A new slot, and its snapshot, which lives as long as the connection that made it is idle. */
@@ -176,8 +179,57 @@ final class Slot {
 
   /** Makes another slot, only for its snapshot. It goes with the connection. */
   Made makeTemporary(Sql sql, Server replication) throws SQLException {
-    String temporary = name + "_" + Names.digest(UUID.randomUUID().toString()).substring(0, 8);
-    return create(sql, replication, temporary, "TEMPORARY LOGICAL pgoutput (");
+    return create(sql, replication, temporaryName(), "TEMPORARY LOGICAL pgoutput (");
+  }
+
+  private String temporaryName() {
+    return name + "_" + Names.digest(UUID.randomUUID().toString()).substring(0, 8);
+  }
+
+  /**
+   * Makes a copy that holds the log from a place and goes with the connection. Returns its name.
+   */
+  String copy(Server replication, Place from) {
+    String copy = temporaryName();
+    for (Wait wait = new Wait(notices);
+        !tryCopy(replication, copy, wait.hasLasted(COPY_PATIENCE)); ) {
+      wait.pause("Waiting for a free replication slot in the " + server + ".");
+    }
+    if (server.call(
+        "check the slot " + copy, sql -> new Slot(server, copy, notices).gap(sql, from) != null)) {
+      throw new Fatal(
+          "The stream's slot " + name + " has moved on since the statement began.",
+          "Run the statement again. Nothing is lost.");
+    }
+    return copy;
+  }
+
+  /** Returns false if every slot is taken, and some by other statements, which will end. */
+  private boolean tryCopy(Server replication, String copy, boolean lastTry) {
+    try {
+      // This kind of connection binds no values. Both names are ours, of letters, digits and '_'.
+      replication.use(
+          sql ->
+              sql.execute(
+                  "SELECT pg_copy_logical_replication_slot('%s', '%s', true)"
+                      .formatted(name, copy)));
+      return true;
+    } catch (SQLException e) {
+      if (!"53400".equals(e.getSQLState())) {
+        throw server.explain(e, "copy the slot " + name);
+      }
+      String passing =
+          "SELECT bool_or(temporary) OR count(*) < current_setting('max_replication_slots')::int FROM pg_replication_slots";
+      if (lastTry || !server.call("check the slots", sql -> sql.is(passing))) {
+        throw new Fatal(
+            "The "
+                + server
+                + " has no free replication slot, and reading a stream needs one for its duration.",
+            Survey.MORE_SLOTS,
+            e);
+      }
+      return false;
+    }
   }
 
   private Made create(Sql sql, Server replication, String slot, String how) throws SQLException {

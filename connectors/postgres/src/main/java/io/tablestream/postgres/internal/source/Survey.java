@@ -36,6 +36,9 @@ final class Survey {
       ORDER BY 1, 2
       """;
 
+  static final String MORE_SLOTS =
+      "Drop one that is not needed with pg_drop_replication_slot, or raise max_replication_slots and restart the server.";
+
   private record Candidate(TableName name, String oid, List<String> ancestors) {}
 
   private final Sql sql;
@@ -54,9 +57,48 @@ final class Survey {
     Map<TableName, SourceTable> found = SourceCatalog.read(sql, slot, names);
     List<SourceTable> tables = names.stream().map(found::get).filter(Objects::nonNull).toList();
     checkIdentities(tables);
-    checkLeaves(tables);
+    for (TableName name : checkLeaves(tables)) {
+      findings.notice(
+          "Other tables inherit from " + name + ". Only its own rows are copied under its name.");
+    }
     new Publication(sql, slot, tables).check(findings);
     return tables.stream().map(SourceTable::table).toList();
+  }
+
+  /** Finds what keeps the slot from following one more table, for a stream. */
+  void checkForStream(SourceTable table) throws SQLException {
+    Findings general = new Findings();
+    Survey survey = new Survey(sql, slot, general);
+    survey.checkServer();
+    if (general.problems().isEmpty()
+        && !sql.is("SELECT EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ?)", slot)) {
+      survey.checkSlots(2, "a stream's replication slot and the copy of it that a statement reads");
+    }
+    survey.checkIdentities(List.of(table));
+    for (TableName name : survey.checkLeaves(List.of(table))) {
+      findings.problem(
+          "Other tables inherit from "
+              + name
+              + ", and the log does not show their rows as its own.",
+          "Create a stream on each of those, or use partitions instead.");
+    }
+    // A stream has one table, so leaving it out is no remedy.
+    general
+        .problems()
+        .forEach(
+            each ->
+                findings.problem(
+                    each.cause(),
+                    each.remedy().replaceFirst("(?i)(\\n|, )or [^\\n]*--exclude-tables.*", "")));
+    for (String parent :
+        sql.texts(
+            "SELECT pg_partition_root(oid)::text FROM pg_class WHERE oid = ?::bigint::oid AND relispartition",
+            table.root().oid())) {
+      findings.problem(
+          table.name() + " is a partition, and is read under its parent's name.",
+          "Name " + parent + " instead.");
+    }
+    new Publication(sql, slot, List.of(table)).checkAdding(findings);
   }
 
   private void checkServer() throws SQLException {
@@ -95,12 +137,11 @@ final class Survey {
         """
         SELECT count(*) + ? > current_setting('max_replication_slots')::int
         FROM pg_replication_slots WHERE NOT starts_with(slot_name, ?)
+          AND NOT (temporary AND starts_with(slot_name, 'tablestream_'))
         """,
         needed,
         slot)) {
-      findings.problem(
-          "The source server has no room for " + what + ".",
-          "Drop one that is not needed with pg_drop_replication_slot, or raise max_replication_slots and restart the server.");
+      findings.problem("The source server has no room for " + what + ".", MORE_SLOTS);
     }
   }
 
@@ -184,7 +225,8 @@ final class Survey {
     }
   }
 
-  private void checkLeaves(List<SourceTable> tables) throws SQLException {
+  /** Returns the tables that others inherit from. */
+  private List<TableName> checkLeaves(List<SourceTable> tables) throws SQLException {
     String user = Server.user(sql);
     Map<Long, SourceTable.Relation> leaves = new LinkedHashMap<>();
     tables.forEach(table -> table.leaves().forEach(leaf -> leaves.put(leaf.oid(), leaf)));
@@ -216,10 +258,7 @@ final class Survey {
           "Row security hides rows of %s from the user %s.".formatted(name, user),
           "ALTER ROLE " + user + " BYPASSRLS;");
     }
-    for (TableName name : where("EXISTS (SELECT FROM pg_inherits WHERE inhparent = oid)", leaves)) {
-      findings.notice(
-          "Other tables inherit from " + name + ". Only its own rows are copied under its name.");
-    }
+    return where("EXISTS (SELECT FROM pg_inherits WHERE inhparent = oid)", leaves);
   }
 
   private List<TableName> where(String condition, Map<Long, SourceTable.Relation> leaves)

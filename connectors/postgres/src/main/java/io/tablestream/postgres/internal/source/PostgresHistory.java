@@ -1,0 +1,288 @@
+package io.tablestream.postgres.internal.source;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.Log;
+import io.tablestream.internal.spi.Moment;
+import io.tablestream.internal.support.Enough;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
+import io.tablestream.internal.support.Wait;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.postgres.internal.Attribute;
+import io.tablestream.postgres.internal.Server;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The streams of a PostgreSQL database. Each read decodes a temporary copy of its slot. */
+public final class PostgresHistory implements History {
+  private final Server server;
+  private final Consumer<String> notices;
+  private final PostgresSource source;
+
+  public PostgresHistory(Server server, Consumer<String> notices) {
+    this.server = server;
+    this.notices = notices;
+    this.source = new PostgresSource(server, notices);
+  }
+
+  @Override
+  public String identity() {
+    return source.identity();
+  }
+
+  @Override
+  public Set<TableName> tracked() {
+    return server.call("read the catalog", OldRows::tracked);
+  }
+
+  @Override
+  public void track(TableName table, boolean on) {
+    server.run(
+        "set the replica identity of " + table,
+        sql -> OldRows.set(sql, find(sql, "", table), on, notices));
+  }
+
+  private static SourceTable find(Sql sql, String slot, TableName name) throws SQLException {
+    SourceTable table = SourceCatalog.read(sql, slot, List.of(name)).get(name);
+    if (table == null) {
+      throw new Fatal(
+          name + " is not a table, so the log does not hold its changes.",
+          "Name a table, not a view.");
+    }
+    return table;
+  }
+
+  @Override
+  public Table survey(String slot, TableName name) {
+    return server.call(
+        "check the table " + name,
+        sql -> {
+          SourceTable table = find(sql, slot, name);
+          Findings findings = new Findings();
+          new Survey(sql, slot, findings).checkForStream(table);
+          Fatal.ifAny(findings.problems());
+          return table.table();
+        });
+  }
+
+  @Override
+  public Cursor follow(String slot, Table table, boolean followed) {
+    return server.call(
+        "follow the table " + table.name(),
+        sql -> {
+          Publication publication =
+              new Publication(sql, slot, List.of(find(sql, slot, table.name())));
+          boolean isNew = !publication.exists();
+          boolean added = publication.add();
+          Slot held = slot(slot);
+          if (isNew || held.confirmed(sql) == null) {
+            try (Server replication = server.forReplication()) {
+              held.make(sql, replication);
+            }
+          } else if (added || !followed) {
+            awaitWriters(sql, find(sql, slot, table.name()));
+          }
+          // The shape comes first, so that any later change of the table raises a doubt.
+          String shape =
+              Shape.of(PostgresSource.unchanged(table, find(sql, slot, table.name()))).toString();
+          return new Cursor(now(), shape);
+        });
+  }
+
+  /**
+   * The log would show only the later half of a transaction that wrote before the table was
+   * published.
+   */
+  private void awaitWriters(Sql sql, SourceTable table) throws SQLException {
+    String writers =
+        """
+        SELECT DISTINCT virtualtransaction || ' ' || coalesce(pid, 0) FROM pg_locks
+        WHERE relation = ANY (?::bigint[]::oid[]) AND granted
+          AND mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+        """;
+    Object leaves = Attribute.oids(table.leaves().stream().map(SourceTable.Relation::oid).toList());
+    List<String> open = new ArrayList<>(sql.texts(writers, leaves));
+    for (Wait wait = new Wait(notices);
+        !open.isEmpty();
+        open.retainAll(sql.texts(writers, leaves))) {
+      wait.pause(
+          "Waiting for the open transaction of process %s, which has written to %s, to end."
+              .formatted(open.get(0).replaceFirst(".* ", ""), table.name()));
+    }
+  }
+
+  @Override
+  public void followOnly(String slot, Set<TableName> tables) {
+    server.run(
+        "change the publication " + slot,
+        sql ->
+            new Publication(sql, slot, SourceCatalog.read(sql, slot, tables).values())
+                .dropOthers());
+  }
+
+  @Override
+  public Cursor keepRows(String slot, Table table, String name) {
+    try (Server replication = server.forReplication()) {
+      return server.call(
+          "store the rows of " + table.name(),
+          sql -> {
+            KeptRows.prepare(sql);
+            Slot.Made made = slot(slot).makeTemporary(sql, replication);
+            Moment moment =
+                new Moment(Place.current(sql).at(made.lsn()).toString(), PostgresSource.clock(sql));
+            return new Cursor(
+                moment,
+                Shape.of(KeptRows.store(sql, slot, table, made.snapshot(), name)).toString());
+          });
+    }
+  }
+
+  @Override
+  public void readRows(Table table, String name, Moment kept, Consumer<RowChange> out) {
+    Commit creation = new Commit(version(kept.place()) - 1, kept.micros(), 0, 0);
+    server.run(
+        "read the initial rows of " + table.name(),
+        sql -> KeptRows.read(sql, table, name, creation, out));
+  }
+
+  @Override
+  public void dropRows(String name) {
+    server.run("drop the initial rows " + name, sql -> KeptRows.drop(sql, name));
+  }
+
+  @Override
+  public Current describe(String slot, TableName table, String shape) {
+    SourceTable now =
+        server
+            .call("read the catalog", sql -> SourceCatalog.read(sql, slot, List.of(table)))
+            .get(table);
+    Doubt doubt = Shape.parse(shape).doubt(table, now);
+    if (doubt != null) {
+      throw new Doubt.Raised(doubt);
+    }
+    return new Current(requireNonNull(now).table(), Shape.of(now).toString());
+  }
+
+  @Override
+  public @Nullable String gap(String slot, String place) {
+    return source.gap(slot, place);
+  }
+
+  @Override
+  public Moment now() {
+    String place = source.now();
+    return new Moment(place, server.call("read the time", PostgresSource::clock));
+  }
+
+  @Override
+  public long version(String place) {
+    return Place.parse(place).lsn();
+  }
+
+  @Override
+  public String placeBefore(Commit commit, String other) {
+    return Place.parse(other).at(commit.version()).toString();
+  }
+
+  @Override
+  public long bytesAfter(String place) {
+    return Math.max(
+        0, server.call("read the log's position", Place::current).lsn() - version(place));
+  }
+
+  @Override
+  public void read(String slot, Map<Table, Cursor> from, String until, Predicate<RowChange> out) {
+    Map<TableName, String> shapes = new HashMap<>();
+    Map<TableName, Long> skipped = new HashMap<>();
+    from.forEach(
+        (table, cursor) -> {
+          shapes.put(table.name(), cursor.shape());
+          skipped.put(table.name(), version(cursor.place()) - 1);
+        });
+    String start =
+        from.values().stream()
+            .map(Cursor::place)
+            .min(Comparator.comparingLong(this::version))
+            .orElse(until);
+    if (version(start) >= version(until)) {
+      return;
+    }
+    Semaphore arrived = new Semaphore(0);
+    Log.Request request =
+        new Log.Request(
+            slot, start, List.copyOf(from.keySet()), shapes, skipped, true, arrived::release);
+    try (Server replication = server.forReplication();
+        Log log =
+            new PostgresLog(
+                server,
+                request,
+                replication,
+                slot(slot).copy(replication, Place.parse(start)),
+                version(until))) {
+      while (!log.hasReached(until)) {
+        arrived.drainPermits();
+        if (!log.poll(change -> Enough.unless(out.test(change)))) {
+          arrived.acquire();
+        }
+      }
+      log.verify();
+    } catch (Enough enough) {
+      // Closing the connection has ended the read, even in the middle of a transaction.
+    } catch (InterruptedException e) {
+      throw Retry.interrupted(e);
+    }
+  }
+
+  @Override
+  public @Nullable String earliest(String slot) {
+    return server
+        .call(
+            "check the slot " + slot,
+            sql -> {
+              Place now = Place.current(sql);
+              return Optional.ofNullable(slot(slot).confirmed(sql))
+                  .map(lsn -> now.at(lsn).toString());
+            })
+        .orElse(null);
+  }
+
+  @Override
+  public void release(String slot, String place) {
+    source.release(slot, place);
+  }
+
+  @Override
+  public void drop(String slot) {
+    source.acquire(slot, () -> false);
+    source.drop(slot);
+  }
+
+  private Slot slot(String name) {
+    return new Slot(server, name, notices);
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}

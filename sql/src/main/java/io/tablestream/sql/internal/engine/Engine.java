@@ -1,0 +1,171 @@
+package io.tablestream.sql.internal.engine;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.dag.Pipeline;
+import org.apache.flink.client.ClientUtils;
+import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.HeartbeatManagerOptions;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.NettyShuffleEnvironmentOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.PipelineExecutor;
+import org.apache.flink.core.execution.PipelineExecutorFactory;
+import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
+import org.apache.flink.runtime.messages.webmonitor.ClusterOverview;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
+import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.apache.flink.util.function.CheckedSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a session's jobs run: on the cluster of {@code flink run} or of a test, or else on one
+ * Flink in this JVM, which starts at its first use and stays, so that later jobs start fast.
+ */
+public final class Engine implements AutoCloseable {
+  private static final int SLOTS = 8;
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private final Configuration options;
+  private final boolean embedded;
+  private @Nullable CompletableFuture<MiniCluster> cluster;
+  private int taskManagers = 1;
+
+  public Engine(Configuration options) {
+    this.options = options;
+    this.embedded =
+        StreamExecutionEnvironment.getExecutionEnvironment() instanceof LocalStreamEnvironment;
+  }
+
+  /** Returns whether jobs end with this engine. */
+  public boolean isEmbedded() {
+    return embedded;
+  }
+
+  /** Returns a new environment, with some defaults under the user's options. */
+  public StreamExecutionEnvironment environment(Configuration defaults) {
+    Configuration all = new Configuration(defaults);
+    all.addAll(options);
+    if (!embedded) {
+      StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+      env.configure(all);
+      return env;
+    }
+    start();
+    all.set(DeploymentOptions.TARGET, "local").set(DeploymentOptions.ATTACHED, true);
+    return new StreamExecutionEnvironment(new Executors(), all, Engine.class.getClassLoader());
+  }
+
+  /** Starts the embedded Flink in the background, unless it runs. */
+  private synchronized CompletableFuture<MiniCluster> start() {
+    if (cluster == null) {
+      cluster =
+          CompletableFuture.supplyAsync(
+              CheckedSupplier.unchecked(this::launch),
+              task -> new ExecutorThreadFactory("tablestream-flink").newThread(task).start());
+    }
+    return cluster;
+  }
+
+  private MiniCluster launch() throws Exception {
+    Configuration configuration =
+        new Configuration()
+            .set(RestOptions.BIND_ADDRESS, LOOPBACK)
+            .set(RestOptions.ADDRESS, LOOPBACK)
+            .set(RestOptions.BIND_PORT, "0")
+            .set(JobManagerOptions.BIND_HOST, LOOPBACK)
+            .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
+            .set(TaskManagerOptions.NUM_TASK_SLOTS, SLOTS)
+            // Taken only while a task sorts or joins.
+            .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(128L * SLOTS))
+            .set(NettyShuffleEnvironmentOptions.NETWORK_SORT_SHUFFLE_MIN_BUFFERS, 64)
+            // A machine that has slept, or a JVM that was stopped, has lost no task manager.
+            .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7));
+    configuration.addAll(options);
+    MiniCluster flink =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(configuration)
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(configuration.get(TaskManagerOptions.NUM_TASK_SLOTS))
+                .build());
+    flink.start();
+    return flink;
+  }
+
+  private CompletableFuture<JobClient> submit(
+      Pipeline pipeline, Configuration configuration, ClassLoader loader) throws Exception {
+    MiniCluster flink = start().get();
+    StreamGraph graph = PipelineExecutorUtils.getStreamGraph(pipeline, configuration);
+    graph.serializeUserDefinedInstances();
+    makeRoom(flink, graph.getMaximumParallelism());
+    JobID job = flink.submitJob(graph).get().getJobID();
+    ClientUtils.waitUntilJobInitializationFinished(
+        () -> flink.getJobStatus(job).get(), () -> flink.requestJobResult(job).get(), loader);
+    return CompletableFuture.completedFuture(
+        new MiniClusterJobClient(
+            job, flink, loader, MiniClusterJobClient.JobFinalizationBehavior.NOTHING));
+  }
+
+  /**
+   * Jobs that never end keep their slots, so a further task manager is started when they run short.
+   */
+  private synchronized void makeRoom(MiniCluster flink, int needed) throws Exception {
+    ClusterOverview overview = flink.requestClusterOverview().get();
+    int connected = overview.getNumTaskManagersConnected();
+    int each = flink.getConfiguration().get(TaskManagerOptions.NUM_TASK_SLOTS);
+    for (int free = overview.getNumSlotsAvailable() + (taskManagers - connected) * each;
+        free <= needed;
+        free += each) {
+      flink.startTaskManager();
+      taskManagers++;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (cluster != null) {
+      cluster.thenCompose(MiniCluster::closeAsync).handle((ignored, failure) -> true).join();
+    }
+  }
+
+  /** Sends an environment's jobs to the embedded Flink. */
+  private final class Executors implements PipelineExecutorServiceLoader, PipelineExecutorFactory {
+    @Override
+    public PipelineExecutorFactory getExecutorFactory(Configuration configuration) {
+      return this;
+    }
+
+    @Override
+    public Stream<String> getExecutorNames() {
+      return Stream.of(getName());
+    }
+
+    @Override
+    public String getName() {
+      return "local";
+    }
+
+    @Override
+    public boolean isCompatibleWith(Configuration configuration) {
+      return true;
+    }
+
+    @Override
+    public PipelineExecutor getExecutor(Configuration configuration) {
+      return Engine.this::submit;
+    }
+  }
+}

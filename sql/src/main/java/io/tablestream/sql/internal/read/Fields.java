@@ -1,0 +1,67 @@
+package io.tablestream.sql.internal.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.internal.model.Rows;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.types.FlinkValues;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the values of a table's rows to Flink, or says which one it cannot take. */
+final class Fields {
+  private static final int SHOWN = 4;
+
+  private Fields() {}
+
+  /** Reads a column of a row that {@link Rows#split} has split. An unknown value is NULL. */
+  static @Nullable Object read(
+      Table table, int column, LogicalType type, byte[] row, int[] fields) {
+    if (Rows.length(row, fields[column]) < 0) {
+      return null;
+    }
+    try {
+      return FlinkValues.read(type, row, fields[column]);
+    } catch (IllegalArgumentException e) {
+      throw new Fatal(
+          "Flink's %s cannot hold the value '%.80s' of the column %s of %s, in the row with %s."
+              .formatted(
+                  type.asSummaryString(),
+                  Rows.text(row, fields[column]),
+                  table.columns().get(column).name(),
+                  table.name(),
+                  identify(table, row, fields)),
+          "Only select the column, which keeps every value, or use it as CAST(%s AS STRING) throughout the query."
+              .formatted(table.columns().get(column).name()),
+          e);
+    }
+  }
+
+  /** Returns a row's key, or for want of one the start of its values. */
+  static String identify(Table table, byte[] row, int[] fields) {
+    List<Integer> shown =
+        table.key().isEmpty()
+            ? IntStream.range(0, Math.min(fields.length, SHOWN)).boxed().toList()
+            : table.key();
+    return shown.stream()
+        .map(i -> "%s = %.80s".formatted(table.columns().get(i).name(), Rows.text(row, fields[i])))
+        .collect(joining(", "));
+  }
+
+  /** Reads the first columns of a table's row, one for each field of the type. */
+  static RowData row(Table table, RowType type, byte[] row) {
+    int[] fields = new int[table.columns().size()];
+    Rows.split(row, 0, fields);
+    GenericRowData data = new GenericRowData(type.getFieldCount());
+    for (int i = 0; i < data.getArity(); i++) {
+      data.setField(i, read(table, i, type.getTypeAt(i), row, fields));
+    }
+    return data;
+  }
+}

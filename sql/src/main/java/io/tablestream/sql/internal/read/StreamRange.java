@@ -1,0 +1,134 @@
+package io.tablestream.sql.internal.read;
+
+import io.tablestream.internal.model.Order;
+import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Rows;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Notices;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.Mode;
+import io.tablestream.sql.internal.catalog.OnTruncate;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.stream.AsOf;
+import io.tablestream.sql.internal.stream.Reach;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The changes of a stream that one statement reads. However often it is read, it gives the same.
+ *
+ * @param until the statement's start
+ * @param initialRows if not null, the stored rows that it gives in place of any change
+ */
+public record StreamRange(
+    FullName name,
+    StreamEntry.Definition definition,
+    Address address,
+    String slot,
+    Table table,
+    Cursor from,
+    String until,
+    @Nullable String initialRows)
+    implements Serializable {
+  public static StreamRange of(StreamEntry stream, Address address, Table table, String until) {
+    return new StreamRange(
+        stream.name(),
+        stream.definition(),
+        address,
+        stream.slot(),
+        table,
+        stream.cursor(),
+        until,
+        stream.initialRows());
+  }
+
+  boolean needsNetting() {
+    return definition.mode() == Mode.STANDARD && initialRows == null;
+  }
+
+  /** Gives, in commit order, the changes that bear on the stream's rows. */
+  void read(Consumer<RowChange> out) {
+    try (History history = Connector.of(address).history(address, new Notices(""))) {
+      if (initialRows != null) {
+        history.readRows(table, initialRows, from.moment(), out);
+        return;
+      }
+      Order start =
+          needsNetting() && definition.onTruncate() == OnTruncate.EMIT
+              ? lastTruncate(history)
+              : null;
+      AtomicBoolean afterOldRow = new AtomicBoolean();
+      history.read(
+          slot,
+          Map.of(table, from),
+          until,
+          change -> {
+            boolean hasOldRow = afterOldRow.getPlain();
+            afterOldRow.setPlain(change.op() == RowChange.Op.UPDATE_BEFORE);
+            if (start == null || change.order().compareTo(start) >= 0) {
+              pass(change, hasOldRow, out);
+            }
+            return true;
+          });
+    } catch (Doubt.Raised raised) {
+      throw new Reach.Stale(name, Reach.reason(raised.doubt()));
+    }
+  }
+
+  /** What came before it is no part of the net difference. Netting cannot learn that in time. */
+  private @Nullable Order lastTruncate(History history) {
+    AtomicReference<Order> last = new AtomicReference<>();
+    history.read(
+        slot,
+        Map.of(table, from),
+        until,
+        change -> {
+          if (change.isTruncate()) {
+            last.set(change.order());
+          }
+          return true;
+        });
+    return last.get();
+  }
+
+  private void pass(RowChange change, boolean hasOldRow, Consumer<RowChange> out) {
+    boolean shown = Reach.shows(definition, change);
+    boolean lacksOldRow =
+        switch (change.op()) {
+          case MOVE_OUT -> true; // The INSERT that follows is none, so it matters in every mode.
+          case UPDATE_AFTER -> shown && !hasOldRow;
+          case DELETE -> shown && !Rows.lacking(table, change.row()).isEmpty();
+          default -> false;
+        };
+    if (lacksOldRow && definition.needsOldRows()) {
+      throw new Reach.Stale(
+          name,
+          "a row of %s was changed at %s, while the table or a partition of it had no change tracking"
+              .formatted(table.name(), AsOf.print(change.commit().micros())));
+    }
+    if (shown && change.isTruncate() && definition.onTruncate() == OnTruncate.FAIL) {
+      throw new Fatal(
+          "The stream %s holds a TRUNCATE of %s, from %s, and the log does not say which rows it removed."
+              .formatted(name, table.name(), AsOf.print(change.commit().micros())),
+          """
+          To get one row of the type TRUNCATE: ALTER STREAM %1$s SET PROPERTIES ('ON_TRUNCATE' = 'EMIT');
+          To pass over it: ALTER STREAM %1$s SET PROPERTIES ('ON_TRUNCATE' = 'IGNORE');
+          Or start the stream anew with CREATE OR REPLACE.\
+          """
+              .formatted(name));
+    }
+    if (shown) {
+      out.accept(change);
+    }
+  }
+}

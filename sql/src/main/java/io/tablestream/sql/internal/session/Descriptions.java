@@ -1,0 +1,165 @@
+package io.tablestream.sql.internal.session;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.Values;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Secrets;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.Location;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.read.Scan;
+import io.tablestream.sql.internal.read.TableScan;
+import io.tablestream.sql.internal.stream.AsOf;
+import io.tablestream.sql.internal.stream.Reach;
+import io.tablestream.sql.internal.stream.Reading;
+import io.tablestream.sql.internal.stream.StreamColumns;
+import io.tablestream.sql.internal.stream.Tracking;
+import io.tablestream.sql.internal.syntax.Fragment;
+import io.tablestream.sql.internal.syntax.Name;
+import io.tablestream.sql.internal.syntax.Statement;
+import io.tablestream.sql.internal.syntax.Token;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/** SHOW and DESC. They need no Flink. */
+final class Descriptions {
+  private static final Listing<Location> LOCATIONS =
+      new Listing<Location>()
+          .text("name", Location::name)
+          .text("source", Location::scheme)
+          .text("url", location -> Secrets.hide(location.text()));
+
+  private static final Listing<Map.Entry<String, ?>> PROPERTIES =
+      new Listing<Map.Entry<String, ?>>()
+          .text("property", Map.Entry::getKey)
+          .text("value", Map.Entry::getValue);
+
+  /** A column; or, with no nullness, a property and its value. */
+  private record Line(
+      String name, String type, @Nullable Boolean nullable, @Nullable Boolean key) {}
+
+  private static final Listing<Line> COLUMNS =
+      new Listing<Line>()
+          .text("name", Line::name)
+          .text("type", Line::type)
+          .with("nullable", Kind.BOOLEAN, Line::nullable)
+          .with("key", Kind.BOOLEAN, Line::key);
+
+  private final Context context;
+
+  Descriptions(Context context) {
+    this.context = context;
+  }
+
+  void show(Statement.Show.What what, Output out) {
+    Settings settings = context.settings();
+    switch (what) {
+      case LOCATIONS -> LOCATIONS.show(context.catalog().locations().all(), out);
+      case TABLES ->
+          InformationSchema.TABLES.show(
+              InformationSchema.tables(context, settings.location()), out);
+      case VIEWS ->
+          new Listing<String>().text("name", name -> name).show(settings.views().keySet(), out);
+      case STREAMS ->
+          StreamListing.LISTING.show(
+              StreamListing.lines(context, context.catalog().streams().all()), out);
+      case CDC_TABLES ->
+          throw new Fatal("This release has no CDC tables.", "Use 'tablestream replicate'.");
+      case OPTIONS ->
+          PROPERTIES.show(
+              settings.options().entrySet().stream()
+                  .<Map.Entry<String, ?>>map(Descriptions::hidden)
+                  .toList(),
+              out);
+    }
+  }
+
+  private static Map.Entry<String, String> hidden(Map.Entry<String, String> option) {
+    return Map.entry(
+        option.getKey(),
+        GlobalConfiguration.isSensitive(option.getKey()) ? "***" : Secrets.hide(option.getValue()));
+  }
+
+  /**
+   * Gives a stream's line of {@code information_schema.streams}, and its other properties, one in
+   * each row.
+   */
+  void stream(Name name, Output out) {
+    StreamListing.Line line =
+        StreamListing.lines(context, List.of(context.lookup().stream(name))).get(0);
+    List<Map.Entry<String, ?>> properties = new ArrayList<>();
+    List<@Nullable String> values = StreamListing.LISTING.rows(List.of(line)).get(0);
+    for (Column column : StreamListing.LISTING.columns()) {
+      String value = values.get(properties.size());
+      Object shown =
+          value != null && column.kind() == Kind.BOOLEAN
+              ? Values.parse(Kind.BOOLEAN, value)
+              : value;
+      properties.add(new AbstractMap.SimpleEntry<>(column.name(), shown));
+    }
+    StreamEntry stream = line.stream();
+    properties.add(Map.entry("on_truncate", stream.definition().onTruncate()));
+    properties.add(Map.entry("initial_rows_pending", stream.initialRows() != null));
+    properties.add(Map.entry("created", AsOf.print(stream.definition().created())));
+    properties.add(Map.entry("slot", stream.slot()));
+    if (line.status() != null && line.status().stale() == null) {
+      Table table =
+          Reach.describe(context.connections().history(stream.location()), stream).table();
+      properties.add(
+          Map.entry(
+              "columns",
+              StreamColumns.of(stream.definition(), table).stream()
+                  .map(column -> column.name() + " " + column.type())
+                  .collect(joining(", "))));
+    }
+    PROPERTIES.show(properties, out);
+  }
+
+  void describe(Statement.Describe describe, Output out) {
+    try (Reading nothing = new Reading(context.connections())) {
+      Queries queries = new Queries(context, nothing);
+      Scan scan =
+          queries.find(describe.name()) instanceof Relations.Known known
+              ? queries.scans().get(known.path())
+              : null;
+      List<Column> columns =
+          scan == null
+              ? queries
+                  .plan(
+                      Fragment.selectAll(describe.name(), new Token(Token.Type.WORD, "DESC", 1, 1)),
+                      metadata -> true)
+                  .columns()
+              : scan.columns();
+      List<String> key = scan instanceof TableScan table ? table.table().keyNames() : List.of();
+      List<Line> lines = new ArrayList<>();
+      columns.forEach(
+          column ->
+              lines.add(
+                  new Line(
+                      column.name(),
+                      column.type(),
+                      column.nullable(),
+                      key.contains(column.name()))));
+      if (describe.extended() && scan instanceof TableScan) {
+        FullName table = context.lookup().table(describe.name());
+        Map<String, String> properties = new TreeMap<>(Map.of(Tracking.TRACKING, "false"));
+        properties.putAll(
+            new Tracking(context.connections())
+                .properties(table.location())
+                .getOrDefault(table.inLocation(), Map.of()));
+        properties.forEach((property, value) -> lines.add(new Line(property, value, null, null)));
+      }
+      COLUMNS.show(lines, out);
+    }
+  }
+}

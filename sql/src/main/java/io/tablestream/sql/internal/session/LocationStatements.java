@@ -1,0 +1,106 @@
+package io.tablestream.sql.internal.session;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.TableStreamException;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.Holdings;
+import io.tablestream.sql.internal.catalog.Location;
+import io.tablestream.sql.internal.catalog.Locks;
+import io.tablestream.sql.internal.stream.Options;
+import io.tablestream.sql.internal.stream.Upkeep;
+import io.tablestream.sql.internal.syntax.Statement;
+import java.util.List;
+import java.util.Locale;
+
+/** CREATE, DROP and USE LOCATION. Each returns the sentence that says what it has done. */
+final class LocationStatements {
+  private final Context context;
+  private final Catalog catalog;
+
+  LocationStatements(Context context) {
+    this.context = context;
+    this.catalog = context.catalog();
+  }
+
+  /** It does not connect: a reference in the address may be meant for another process. */
+  String create(Statement.CreateLocation create) {
+    String source = create.options().getOrDefault("source", "").toLowerCase(Locale.ROOT);
+    if (!source.matches("[a-z]{1,20}")) {
+      throw new Fatal(
+          "CREATE LOCATION needs the kind of its database.",
+          "Add SOURCE = POSTGRES or SOURCE = DUCKDB.");
+    }
+    Connector connector = Connector.of(source);
+    String url =
+        new Options("CREATE LOCATION", create.options(), "SOURCE", "URL").required("URL").strip();
+    String scheme = connector.schemes().get(0);
+    Location location = new Location(create.name().spelling(), scheme, url);
+    if (!url.contains("${")) {
+      Address address = location.address();
+      if (connector.isEmbedded()) {
+        // A later statement may run in another directory.
+        location =
+            new Location(location.name(), scheme, scheme + ":" + connector.pin(address).path());
+      } else {
+        address.endpoint();
+      }
+    }
+    if (context.lookup().findLocation(create.name()) == null && catalog.locations().add(location)) {
+      return "Created the location " + location + ".";
+    }
+    String exists = "The location " + create.name() + " exists already.";
+    if (!create.ifNotExists()) {
+      throw new Fatal(exists, "Write IF NOT EXISTS to keep it, or drop it first.");
+    }
+    return exists;
+  }
+
+  String use(Statement.UseLocation use) {
+    context.settings().use(context.lookup().location(use.name()));
+    return "Using the location " + context.settings().location() + ".";
+  }
+
+  String drop(Statement.DropLocation drop) {
+    if (drop.ifExists() && context.lookup().findLocation(drop.name()) == null) {
+      return "There is no location " + drop.name() + ".";
+    }
+    String name = context.lookup().location(drop.name());
+    if (name.equals(Location.LOCAL)) {
+      throw new Fatal("The location local is built in.", "Drop its tables instead.");
+    }
+    try (Locks.Lock unused = catalog.locks().definitions(name)) {
+      List<String> streams =
+          catalog.streams().in(name).stream().map(stream -> stream.name().toString()).toList();
+      if (!streams.isEmpty()) {
+        throw new Fatal(
+            "The location %s has streams: %s.".formatted(name, String.join(", ", streams)),
+            "Drop them first.");
+      }
+      catalog
+          .retentions()
+          .in(name)
+          .forEach(retention -> catalog.retentions().remove(retention.table()));
+      try {
+        new Upkeep(context.connections()).removeUnneeded(name);
+      } catch (TableStreamException e) {
+        String left =
+            catalog.holdings().in(name).stream().map(Holdings.Holding::name).collect(joining(", "));
+        throw new Fatal(
+            "The location %s is dropped, but %s is left in its database. %s"
+                .formatted(name, left, Upkeep.cause(e)),
+            "If that database still exists, drop each such slot and publication there: a slot holds its log.",
+            e);
+      } finally {
+        catalog.locations().remove(name);
+        if (context.settings().location().equals(name)) {
+          context.settings().use(Location.LOCAL);
+        }
+      }
+    }
+    return "Dropped the location " + name + ".";
+  }
+}

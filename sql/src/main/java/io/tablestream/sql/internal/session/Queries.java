@@ -1,0 +1,136 @@
+package io.tablestream.sql.internal.session;
+
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.support.Address;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.engine.Planner;
+import io.tablestream.sql.internal.engine.Query;
+import io.tablestream.sql.internal.query.Mended;
+import io.tablestream.sql.internal.query.Mender;
+import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.read.Scan;
+import io.tablestream.sql.internal.read.StreamRange;
+import io.tablestream.sql.internal.read.StreamScan;
+import io.tablestream.sql.internal.read.TableScan;
+import io.tablestream.sql.internal.stream.Reach;
+import io.tablestream.sql.internal.stream.Reading;
+import io.tablestream.sql.internal.syntax.Fragment;
+import io.tablestream.sql.internal.syntax.Name;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** Plans one statement's queries, and notes what they read. */
+final class Queries {
+  private final Context context;
+  private final Reading reading;
+  private final Map<List<String>, Scan> scans = new HashMap<>();
+
+  Queries(Context context, Reading reading) {
+    this.context = context;
+    this.reading = reading;
+  }
+
+  Query plan(Fragment query, Predicate<String> starTakes) {
+    Mended mended = mend(query, starTakes);
+    return context.planner().get().plan(mended, scans);
+  }
+
+  Mended mend(Fragment query, Predicate<String> starTakes) {
+    return Mender.mend(query, relations(context.lookup()), starTakes);
+  }
+
+  /** Returns what the queries so far have named, by its path in Flink. */
+  Map<List<String>, Scan> scans() {
+    return scans;
+  }
+
+  /** Returns what a name means, as in a query that consumes nothing. */
+  Relations.Relation find(Name name) {
+    return find(context.lookup(), name, Relations.Mention.PLAIN, false);
+  }
+
+  private Relations relations(Lookup lookup) {
+    return (name, mention) ->
+        find(lookup, name, mention, mention != Relations.Mention.STREAM_UNCONSUMED);
+  }
+
+  private Relations.Relation find(
+      Lookup lookup, Name name, Relations.Mention mention, boolean consumes) {
+    if (mention != Relations.Mention.PLAIN) {
+      return stream(lookup.stream(name), consumes);
+    }
+    Settings.View view = context.settings().view(name);
+    if (view != null) {
+      return new Relations.View(
+          view.statement().query(),
+          view.statement().columns(),
+          relations(lookup.in(view.location())));
+    }
+    Optional<Relations.Known> ofFlink = context.flinkTables().apply(name);
+    if (ofFlink.isPresent()) {
+      return ofFlink.get();
+    }
+    InformationSchema.Part listing = InformationSchema.find(context, name);
+    if (listing != null) {
+      return known(listing.name(), false, listing::scan);
+    }
+    StreamEntry stream = lookup.findStreamHere(name);
+    FullName table = stream == null ? lookup.findTable(name) : null;
+    if (table != null) {
+      return table(table);
+    }
+    stream = stream == null ? lookup.findStream(name) : stream;
+    if (stream == null) {
+      throw lookup.missing("table or stream", name);
+    }
+    return stream(stream, consumes);
+  }
+
+  private Relations.Known table(FullName name) {
+    reading.addTables(name.location());
+    return known(
+        name,
+        false,
+        () ->
+            new TableScan(
+                address(name),
+                context.lookup().describe(name),
+                () -> reading.snapshot(name.location())));
+  }
+
+  private Relations.Known stream(StreamEntry stream, boolean consumes) {
+    reading.addStream(stream, consumes);
+    Address address = address(stream.name());
+    return known(
+        stream.name(),
+        true,
+        () ->
+            new StreamScan(
+                stream,
+                Reach.describe(context.connections().history(stream.location()), stream).table(),
+                () -> {
+                  Reading.Found found = reading.found(stream);
+                  return StreamRange.of(
+                      found.stream(), address, found.table().table(), found.end().place());
+                }));
+  }
+
+  private Address address(FullName name) {
+    return context.connections().location(name.location()).address();
+  }
+
+  private Relations.Known known(FullName name, boolean isStream, Supplier<Scan> scan) {
+    List<String> path = Planner.path(name);
+    return new Relations.Known(
+        path,
+        scans.computeIfAbsent(path, same -> scan.get()).columns().stream()
+            .map(Column::name)
+            .toList(),
+        isStream);
+  }
+}

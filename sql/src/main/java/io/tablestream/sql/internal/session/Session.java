@@ -1,0 +1,169 @@
+package io.tablestream.sql.internal.session;
+
+import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Problem;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.Location;
+import io.tablestream.sql.internal.engine.Cancellation;
+import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.engine.Planner;
+import io.tablestream.sql.internal.stream.Connections;
+import io.tablestream.sql.internal.stream.Consumption;
+import io.tablestream.sql.internal.stream.StreamStatus;
+import io.tablestream.sql.internal.stream.Upkeep;
+import io.tablestream.sql.internal.syntax.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs statements, one at a time, on one Flink. Each statement opens its own connections, so a
+ * server's restart between two does no harm, and an idle session holds nothing.
+ */
+public final class Session implements AutoCloseable {
+  /** Says that a statement has ended because {@link #cancel} was called. */
+  public static final class Cancelled extends TableStreamException {
+    private static final long serialVersionUID = 1L;
+
+    Cancelled(Throwable cause) {
+      super("The statement was cancelled.", cause);
+    }
+
+    @Override
+    public boolean isRetryable() {
+      return false;
+    }
+  }
+
+  private final Catalog.Place place;
+  private final Engine engine;
+  private final Consumer<String> notices;
+  private final Settings settings = new Settings();
+  private final Cancellation cancellation = new Cancellation();
+  private @Nullable Planner planner;
+
+  /**
+   * Opens nothing yet.
+   *
+   * @param options for Flink
+   * @param notices hears, from any thread, what stops nothing
+   */
+  public Session(Catalog.Place place, Configuration options, Consumer<String> notices) {
+    this.place = place;
+    this.engine = new Engine(options);
+    this.notices = notices;
+  }
+
+  /** Runs a statement, and then releases the log that its locations no longer need. */
+  public void execute(Statement statement, Output out) {
+    cancellation.begin();
+    try (Catalog catalog = place.open(notices);
+        Connections connections = new Connections(catalog)) {
+      new Statements(context(connections), out).run(statement, false);
+      keepUp(connections);
+    } catch (RuntimeException e) {
+      throw cancellation.end() && !(e instanceof Consumption.ResultLost) ? new Cancelled(e) : e;
+    } finally {
+      cancellation.end();
+    }
+  }
+
+  private Context context(Connections connections) {
+    return new Context(
+        settings,
+        connections,
+        new Lookup(connections, settings.location()),
+        this::planner,
+        name -> Optional.ofNullable(planner).map(started -> started.find(name)),
+        cancellation);
+  }
+
+  private synchronized Planner planner() {
+    if (planner == null) {
+      planner = new Planner(engine, cancellation);
+    }
+    planner.set(settings.options());
+    return planner;
+  }
+
+  private void keepUp(Connections connections) {
+    Set<String> locations = new TreeSet<>(connections.used());
+    locations.add(settings.location());
+    for (String location : locations) {
+      try {
+        new Upkeep(connections).afterStatement(location);
+      } catch (TableStreamException e) {
+        notices.accept(
+            "The log of the location %s is not released for now. %s"
+                .formatted(location, Upkeep.cause(e)));
+      }
+    }
+  }
+
+  /**
+   * Releases the log that no stream and no retention needs, in every location, and warns of the
+   * streams that still hold much.
+   *
+   * @param done takes a sentence for each location that has streams
+   * @throws Fatal with the problem of each location where that failed, after trying all
+   */
+  public void maintain(Consumer<String> done) {
+    List<Problem> problems = new ArrayList<>();
+    try (Catalog catalog = place.open(notices);
+        Connections connections = new Connections(catalog)) {
+      for (Location location : catalog.locations().all()) {
+        if (catalog.holdings().in(location.name()).isEmpty()) {
+          continue;
+        }
+        try {
+          new Upkeep(connections).maintain(location.name());
+          List<StreamListing.Line> streams =
+              StreamListing.lines(context(connections), catalog.streams().in(location.name()));
+          long held =
+              streams.stream()
+                  .map(StreamListing.Line::status)
+                  .filter(Objects::nonNull)
+                  .mapToLong(StreamStatus::heldBytes)
+                  .max()
+                  .orElse(0);
+          done.accept(
+              String.format(
+                  Locale.ROOT,
+                  "%s: released the log that nothing needs. Its streams hold back %,d bytes.",
+                  location,
+                  held));
+        } catch (TableStreamException e) {
+          problems.add(
+              new Problem(
+                  "The log of the location %s is not released. %s"
+                      .formatted(location, Upkeep.cause(e)),
+                  "Mend that, and run again."));
+        }
+      }
+    }
+    Fatal.ifAny(problems);
+  }
+
+  /** Ends the statement that another thread runs, and returns false if there is none. */
+  public boolean cancel() {
+    return cancellation.cancel();
+  }
+
+  /** Returns the location that a name without one is in. */
+  public String location() {
+    return settings.location();
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+  }
+}

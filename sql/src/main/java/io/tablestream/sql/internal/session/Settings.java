@@ -1,0 +1,95 @@
+package io.tablestream.sql.internal.session;
+
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.Location;
+import io.tablestream.sql.internal.syntax.Name;
+import io.tablestream.sql.internal.syntax.Statement;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.api.internal.TableConfigValidation;
+import org.jspecify.annotations.Nullable;
+
+/** What a session's statements have set, which ends with the session. */
+final class Settings {
+  /** A stream that holds back more log than this is flagged. */
+  static final String WAL_WARNING = "tablestream.wal-warning";
+
+  private static final String DEFAULT_WAL_WARNING = "256mb";
+
+  /**
+   * A view of the session.
+   *
+   * @param location the one that was current when it was created
+   */
+  record View(Statement.CreateView statement, String location) {}
+
+  private final Map<String, String> options = new TreeMap<>();
+  private final Map<String, View> views = new TreeMap<>();
+  private volatile String location = Location.LOCAL;
+
+  String location() {
+    return location;
+  }
+
+  void use(String name) {
+    location = name;
+  }
+
+  Map<String, View> views() {
+    return views;
+  }
+
+  @Nullable View view(Name name) {
+    String found = name.parts().size() == 1 ? name.last().find(views.keySet()) : null;
+    return found == null ? null : views.get(found);
+  }
+
+  Map<String, String> options() {
+    return options;
+  }
+
+  void set(String key, @Nullable String value) {
+    if (key.startsWith("tablestream.") && !key.equals(WAL_WARNING)) {
+      throw new Fatal(
+          "There is no option '" + key + "'.",
+          "TableStream's one option is '" + WAL_WARNING + "'.");
+    }
+    if (value == null) {
+      options.remove(key);
+      return;
+    }
+    if (key.equals(ExecutionOptions.RUNTIME_MODE.key()) && !value.equalsIgnoreCase("batch")) {
+      throw new Fatal(
+          "Queries here read up to their start and end, so they run in batch mode.",
+          "For a table that keeps up, use CREATE CDC TABLE; for a query that never ends, Flink's own SQL client.");
+    }
+    try {
+      if (key.equals(WAL_WARNING)) {
+        MemorySize.parse(value);
+      } else if (key.equals(TableConfigOptions.LOCAL_TIME_ZONE.key())) {
+        TableConfigValidation.validateTimeZone(value);
+      }
+    } catch (IllegalArgumentException | ValidationException e) {
+      throw new Fatal(
+          "The option '%s' cannot be '%s'.".formatted(key, value),
+          key.equals(WAL_WARNING)
+              ? "Give a size such as '1gb'."
+              : "Give a zone such as 'UTC' or 'Europe/Oslo'.",
+          e);
+    }
+    options.put(key, value);
+  }
+
+  long walWarning() {
+    return MemorySize.parseBytes(options.getOrDefault(WAL_WARNING, DEFAULT_WAL_WARNING));
+  }
+
+  ZoneId zone() {
+    return ZoneId.of(options.getOrDefault(TableConfigOptions.LOCAL_TIME_ZONE.key(), "UTC"));
+  }
+}

@@ -1,0 +1,103 @@
+package io.tablestream.sql.internal.session;
+
+import io.tablestream.internal.model.RowBuilder;
+import io.tablestream.internal.support.Fatal;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query's rows in a temporary file. The target's transaction begins only once all are here, so it
+ * is short, and never waits for a job that reads the same file or tables.
+ */
+final class Spool implements Iterable<byte[]>, AutoCloseable {
+  private static final int BUFFER = 1 << 16;
+
+  private final FileChannel file;
+  private long count;
+
+  Spool(Iterator<List<@Nullable String>> rows) {
+    try {
+      // Where the system allows it, this unlinks the file at once, so that a kill leaves nothing.
+      file =
+          FileChannel.open(
+              Files.createTempFile("tablestream-", ".rows"),
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    try {
+      write(rows);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void write(Iterator<List<@Nullable String>> rows) {
+    DataOutputStream out =
+        new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
+    RowBuilder builder = new RowBuilder(1024);
+    try {
+      for (; rows.hasNext(); count++) {
+        List<@Nullable String> values = rows.next();
+        builder.begin(values.size());
+        values.forEach(builder::add);
+        out.writeInt(builder.size());
+        out.write(builder.take());
+      }
+      out.flush();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Starts again at the first row, which ends any earlier iterator. */
+  @Override
+  public Iterator<byte[]> iterator() {
+    DataInputStream in;
+    try {
+      in =
+          new DataInputStream(
+              new BufferedInputStream(Channels.newInputStream(file.position(0)), BUFFER));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    return LongStream.range(0, count).mapToObj(index -> read(in)).iterator();
+  }
+
+  private static byte[] read(DataInputStream in) {
+    try {
+      byte[] row = new byte[in.readInt()];
+      in.readFully(row);
+      return row;
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static Fatal failure(IOException e) {
+    return new Fatal(
+        "A query's rows cannot be kept in a temporary file (" + e + ").",
+        "Make room in the temporary directory, and run again. Nothing is lost.",
+        e);
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(file);
+  }
+}

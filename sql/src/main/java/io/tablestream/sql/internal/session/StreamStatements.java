@@ -1,0 +1,182 @@
+package io.tablestream.sql.internal.session;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.Times;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.Mode;
+import io.tablestream.sql.internal.catalog.OnTruncate;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.stream.AsOf;
+import io.tablestream.sql.internal.stream.Options;
+import io.tablestream.sql.internal.stream.Streams;
+import io.tablestream.sql.internal.stream.Tracking;
+import io.tablestream.sql.internal.syntax.Ident;
+import io.tablestream.sql.internal.syntax.Name;
+import io.tablestream.sql.internal.syntax.Statement;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * The statements about streams and tracking. Each returns the sentence that says what it has done.
+ */
+final class StreamStatements {
+  private static final String TOASTED = "SUPPORT_TOASTED_VALUES";
+
+  private final Context context;
+  private final Lookup lookup;
+  private final Streams streams;
+
+  StreamStatements(Context context) {
+    this.context = context;
+    this.lookup = context.lookup();
+    this.streams = new Streams(context.connections());
+  }
+
+  String alterTable(Statement.AlterTable alter) {
+    FullName table = lookup.table(alter.table());
+    new Tracking(context.connections()).set(table, alter.properties());
+    return "Set the properties of " + table + ".";
+  }
+
+  String create(Statement.CreateTableStream create) {
+    Options options =
+        new Options(
+            "CREATE TABLE STREAM",
+            create.properties(),
+            Streams.MODE,
+            Streams.INITIAL_ROWS,
+            Streams.ON_TRUNCATE);
+    FullName table = lookup.table(create.table());
+    return create(
+        new Streams.Request(
+            name(create.name(), table.location()),
+            ifExists(create.orReplace(), create.ifNotExists()),
+            new StreamEntry.Definition(
+                table.inLocation(),
+                List.of(),
+                true,
+                options.choice(Streams.MODE, Mode.STANDARD),
+                options.choice(Streams.ON_TRUNCATE, OnTruncate.FAIL),
+                create.comment(),
+                now()),
+            List.of(),
+            false,
+            options.flag(Streams.INITIAL_ROWS, false),
+            create.asOf() == null ? null : AsOf.parse(create.asOf(), context.settings().zone())));
+  }
+
+  String create(Statement.CreateStream create) {
+    for (String other : List.of("topic", "kafka_topic", "collection")) {
+      if (create.options().containsKey(other)) {
+        throw new Fatal(
+            "This release has no streams on topics or collections.",
+            "Name a PostgreSQL table with TABLE = 'schema.table'.");
+      }
+    }
+    Options options =
+        new Options(
+            "CREATE STREAM",
+            create.options(),
+            "TABLE",
+            "LOCATION",
+            TOASTED,
+            Streams.ON_TRUNCATE,
+            "DESCRIPTION");
+    String named = options.text("LOCATION");
+    String location =
+        named == null ? context.settings().location() : lookup.location(new Ident(named, false));
+    context.connections().history(location); // A location with no log says so before all else.
+    return create(
+        new Streams.Request(
+            name(create.name(), location),
+            ifExists(create.orReplace(), create.ifNotExists()),
+            new StreamEntry.Definition(
+                table(options.required("TABLE"), location),
+                List.of(),
+                options.flag(TOASTED, false),
+                Mode.CHANGELOG,
+                options.choice(Streams.ON_TRUNCATE, OnTruncate.FAIL),
+                options.text("DESCRIPTION"),
+                now()),
+            create.columns(),
+            true,
+            false,
+            null));
+  }
+
+  private TableName table(String text, String location) {
+    List<TablePattern> patterns = TablePattern.parse(text);
+    List<TableName> found =
+        patterns
+            .get(0)
+            .find(lookup.tables(location), context.connections().store(location).defaultSchema());
+    if (patterns.size() > 1 || found.size() > 1) {
+      throw new Fatal(
+          "TABLE = '" + text + "' names several tables, and a stream has one.",
+          "Create a stream for each.");
+    }
+    if (found.isEmpty()) {
+      throw new Fatal(
+          "There is no table %s in the location %s.".formatted(text, location),
+          "Write it as schema.table. See SHOW TABLES.");
+    }
+    return found.get(0);
+  }
+
+  /** A stream stands in its table's location. */
+  private FullName name(Name written, String location) {
+    Lookup there = lookup.in(location);
+    StreamEntry existing = there.findStreamHere(written);
+    FullName name = existing == null ? there.place(written) : existing.name();
+    if (!name.location().equals(location)) {
+      throw new Fatal(
+          "The stream %s would not stand in its table's location, %s.".formatted(name, location),
+          "Leave the location out of its name.");
+    }
+    if (existing == null && there.findTable(written) != null) {
+      throw new Fatal("There is a table named " + name + ".", "Give the stream another name.");
+    }
+    return name;
+  }
+
+  private static Streams.IfExists ifExists(boolean orReplace, boolean ifNotExists) {
+    if (ifNotExists) {
+      return Streams.IfExists.KEEP;
+    }
+    return orReplace ? Streams.IfExists.REPLACE : Streams.IfExists.FAIL;
+  }
+
+  private static long now() {
+    return Times.micros(Instant.now());
+  }
+
+  private String create(Streams.Request request) {
+    return streams.create(request)
+        ? "Created the stream " + request.name() + "."
+        : "The stream " + request.name() + " exists already.";
+  }
+
+  String alter(Statement.AlterStream alter) {
+    StreamEntry stream = lookup.stream(alter.name());
+    streams.alter(stream, alter.properties());
+    return "Set the properties of " + stream.name() + ".";
+  }
+
+  String alter(Statement.AlterTopicStream alter) {
+    throw new Fatal(
+        "%s is only for a stream on a Kafka topic, and %s is on a table."
+            .formatted(alter.action(), lookup.stream(alter.name()).name()),
+        "Consume the stream, then create it anew.");
+  }
+
+  String drop(Statement.DropStream drop) {
+    if (drop.ifExists() && lookup.findStream(drop.name()) == null) {
+      return "There is no stream " + drop.name() + ".";
+    }
+    StreamEntry stream = lookup.stream(drop.name());
+    streams.drop(stream);
+    return "Dropped the stream " + stream.name() + ".";
+  }
+}

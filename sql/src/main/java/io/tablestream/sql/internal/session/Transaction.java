@@ -1,0 +1,176 @@
+package io.tablestream.sql.internal.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Edit;
+import io.tablestream.internal.edit.Input;
+import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.edit.Binder;
+import io.tablestream.sql.internal.engine.Planner;
+import io.tablestream.sql.internal.engine.Query;
+import io.tablestream.sql.internal.engine.QueryRows;
+import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.read.StreamScan;
+import io.tablestream.sql.internal.stream.Consumption;
+import io.tablestream.sql.internal.stream.Reading;
+import io.tablestream.sql.internal.syntax.Fragment;
+import io.tablestream.sql.internal.syntax.Name;
+import io.tablestream.sql.internal.syntax.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.JobExecutionResult;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that write to one location together, and the streams that they consume. */
+final class Transaction implements AutoCloseable {
+  private final Context context;
+  private final Reading reading;
+  private final Queries queries;
+  private final List<Query> planned = new ArrayList<>();
+  private final List<Spool> spools = new ArrayList<>();
+  private final List<Edit> edits = new ArrayList<>();
+
+  /** Each statement's table, and the index of the edit whose outcome is its own. */
+  private final List<Map.Entry<FullName, Integer>> statements = new ArrayList<>();
+
+  Transaction(Context context) {
+    this.context = context;
+    this.reading = new Reading(context.connections());
+    this.queries = new Queries(context, reading);
+  }
+
+  void add(Statement.Write write, FullName target) {
+    if (!statements.isEmpty() && !location().equals(target.location())) {
+      throw new Fatal(
+          "The statement set writes to the locations %s and %s, which cannot commit together."
+              .formatted(location(), target.location()),
+          "Give each location a statement set, and a stream, of its own.");
+    }
+    edits.addAll(Binder.bind(write, new Names(target)).edits());
+    statements.add(Map.entry(target, edits.size() - 1));
+  }
+
+  private String location() {
+    return statements.get(0).getKey().location();
+  }
+
+  String explain() {
+    reading.begin(Reading.Purpose.EXPLAIN);
+    StringBuilder text = new StringBuilder();
+    planned.forEach(query -> text.append(query.explain()).append('\n'));
+    text.append("== One transaction in ").append(location()).append(" ==\n");
+    statements.forEach(statement -> text.append("Writes ").append(statement.getKey()).append('\n'));
+    reading
+        .consumed()
+        .forEach(stream -> text.append("Consumes ").append(stream.name()).append('\n'));
+    return text.toString();
+  }
+
+  /** What a transaction has done. See {@link Output#changed}. */
+  record Done(List<Map.Entry<String, Outcome>> tables, @Nullable Long consumed) {}
+
+  Done run() {
+    reading.begin(Reading.Purpose.CONSUME);
+    List<Input> inputs = new ArrayList<>();
+    List<JobExecutionResult> jobs = new ArrayList<>();
+    for (Query query : planned) {
+      try (QueryRows rows = query.run()) {
+        Spool spool = new Spool(rows);
+        spools.add(spool);
+        inputs.add(new Input(query.columns(), spool));
+        jobs.add(rows.job());
+      }
+    }
+    List<Consumption.Move> moves = new ArrayList<>();
+    long consumed = 0;
+    for (StreamEntry stream : reading.consumed()) {
+      StreamScan.Tally tally =
+          jobs.stream()
+              .map(job -> StreamScan.tally(stream, job))
+              .filter(Objects::nonNull)
+              .findAny()
+              .orElseGet(() -> count(stream));
+      consumed += tally.rows();
+      moves.add(reading.move(stream, tally.version()));
+    }
+    context.cancellation().check();
+    List<Outcome> outcomes =
+        new Consumption(context.connections()).commit(location(), edits, inputs, moves);
+    return new Done(
+        statements.stream()
+            .map(each -> Map.entry(each.getKey().toString(), outcomes.get(each.getValue())))
+            .toList(),
+        moves.isEmpty() ? null : consumed);
+  }
+
+  /**
+   * Under WHERE FALSE Flink reads nothing. The stream moves all the same, so it must be read, and
+   * may fail.
+   */
+  private StreamScan.Tally count(StreamEntry stream) {
+    try (QueryRows rows =
+        context.planner().get().count(Planner.path(stream.name()), queries.scans()).run()) {
+      rows.forEachRemaining(row -> {});
+      return requireNonNull(StreamScan.tally(stream, rows.job()));
+    }
+  }
+
+  @Override
+  public void close() {
+    spools.forEach(Spool::close);
+    reading.close();
+  }
+
+  /** What the names of one statement mean. */
+  private final class Names implements Binder.Context {
+    private final FullName target;
+
+    Names(FullName target) {
+      this.target = target;
+    }
+
+    @Override
+    public TableName target() {
+      return target.inLocation();
+    }
+
+    @Override
+    public Table existing() {
+      return context.lookup().describe(target);
+    }
+
+    @Override
+    public @Nullable Table neighbour(Name name) {
+      boolean other =
+          context.settings().view(name) != null
+              || context.flinkTables().apply(name).isPresent()
+              || InformationSchema.find(context, name) != null
+              || context.lookup().findStreamHere(name) != null;
+      FullName table = other ? null : context.lookup().findTable(name);
+      return table != null && table.location().equals(target.location())
+          ? context.lookup().describe(table)
+          : null;
+    }
+
+    @Override
+    public @Nullable List<String> columns(Name name) {
+      return queries.find(name) instanceof Relations.Known known ? known.columns() : null;
+    }
+
+    @Override
+    public Binder.Planned query(Fragment query, Predicate<String> starTakes) {
+      Query plan = queries.plan(query, starTakes);
+      plan.requirePlain();
+      planned.add(plan);
+      return new Binder.Planned(planned.size() - 1, plan.columns());
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.tablestream.sql.internal.stream;
+
+import io.tablestream.internal.support.Fatal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a statement, checked against those that it knows. Keys are in lower case. */
+public final class Options {
+  private final Map<String, String> given;
+  private final String statement;
+
+  public Options(String statement, Map<String, String> given, String... known) {
+    this.given = given;
+    this.statement = statement;
+    for (String key : given.keySet()) {
+      if (Stream.of(known).noneMatch(key::equalsIgnoreCase)) {
+        throw new Fatal(
+            "%s has no option '%s'.".formatted(statement, key),
+            "Use " + String.join(", ", known) + ".");
+      }
+    }
+  }
+
+  public @Nullable String text(String key) {
+    return given.get(key.toLowerCase(Locale.ROOT));
+  }
+
+  public String required(String key) {
+    String value = text(key);
+    if (value == null || value.isBlank()) {
+      throw new Fatal(statement + " needs the option " + key + ".", "Add " + key + " = '...'.");
+    }
+    return value;
+  }
+
+  public boolean flag(String key, boolean otherwise) {
+    String value = text(key);
+    if (value != null && !value.matches("(?i)true|false")) {
+      throw wrong(key, "TRUE or FALSE");
+    }
+    return value == null ? otherwise : Boolean.parseBoolean(value);
+  }
+
+  public int number(String key, int most, int otherwise) {
+    String value = text(key);
+    if (value != null && (!value.matches("\\d{1,9}") || Integer.parseInt(value) > most)) {
+      throw wrong(key, "a whole number from 0 to " + most);
+    }
+    return value == null ? otherwise : Integer.parseInt(value);
+  }
+
+  public <E extends Enum<E>> E choice(String key, E otherwise) {
+    String value = text(key);
+    List<E> choices = List.of(otherwise.getDeclaringClass().getEnumConstants());
+    return value == null
+        ? otherwise
+        : choices.stream()
+            .filter(each -> each.name().equalsIgnoreCase(value))
+            .findAny()
+            .orElseThrow(() -> wrong(key, "one of " + choices));
+  }
+
+  private Fatal wrong(String key, String allowed) {
+    return new Fatal("%s cannot be '%s'.".formatted(key, text(key)), "Give it " + allowed + ".");
+  }
+}

@@ -1,0 +1,81 @@
+package io.tablestream.sql.internal.stream;
+
+import io.tablestream.TableStreamException;
+import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.support.Problem;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.Mode;
+import io.tablestream.sql.internal.catalog.OnTruncate;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+
+/** Says where a stream stands, and whether the log can still give all its changes. */
+public final class Reach {
+  /** Says that a stream can never be read again. */
+  public static final class Stale extends TableStreamException {
+    private static final long serialVersionUID = 1L;
+
+    private final String reason;
+
+    public Stale(FullName stream, String reason) {
+      super(
+          new Problem(
+                  "The stream %s is stale: %s. Going on would miss changes."
+                      .formatted(stream, reason),
+                  "Start it anew with CREATE OR REPLACE, and with 'SHOW_INITIAL_ROWS' = 'TRUE' if its targets must be filled again.")
+              .toString(),
+          null);
+      this.reason = reason;
+    }
+
+    public String reason() {
+      return reason;
+    }
+
+    @Override
+    public boolean isRetryable() {
+      return false;
+    }
+  }
+
+  private Reach() {}
+
+  /**
+   * Returns the stream as it stands now, for a reader that will not move it. Its slot is pinned.
+   */
+  public static StreamEntry current(Connections connections, StreamEntry stream) {
+    return new Consumption(connections).settleUnlessRunning(stream);
+  }
+
+  /** Returns the stream's table, or throws {@link Stale}. */
+  public static History.Current check(History history, StreamEntry stream) {
+    String gap = history.gap(stream.slot(), stream.cursor().place());
+    if (gap != null) {
+      throw new Stale(stream.name(), gap);
+    }
+    return describe(history, stream);
+  }
+
+  /** Like {@link #check}, but with no look at the slot, which may move unless it is pinned. */
+  public static History.Current describe(History history, StreamEntry stream) {
+    try {
+      return history.describe(stream.slot(), stream.table(), stream.cursor().shape());
+    } catch (Doubt.Raised raised) {
+      throw new Stale(stream.name(), reason(raised.doubt()));
+    }
+  }
+
+  public static String reason(Doubt doubt) {
+    return "its table " + doubt.table() + " " + doubt.reason();
+  }
+
+  /** Returns whether a change bears on what a stream returns, if only by making it fail. */
+  public static boolean shows(StreamEntry.Definition stream, RowChange change) {
+    if (stream.mode() == Mode.APPEND_ONLY) {
+      return change.op() == RowChange.Op.INSERT
+          || (change.isTruncate() && stream.onTruncate() == OnTruncate.EMIT);
+    }
+    return !change.isTruncate() || stream.onTruncate() != OnTruncate.IGNORE;
+  }
+}

@@ -1,0 +1,207 @@
+package io.tablestream.sql.internal.stream;
+
+import io.tablestream.TableStreamException;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Names;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.Holdings;
+import io.tablestream.sql.internal.catalog.Locks;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.syntax.Statement;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Creates, alters and drops streams. */
+public final class Streams {
+  public static final String MODE = "TABLE_STREAM_MODE";
+  public static final String INITIAL_ROWS = "SHOW_INITIAL_ROWS";
+  public static final String ON_TRUNCATE = "ON_TRUNCATE";
+  public static final String COMMENT = "COMMENT";
+
+  /** What a CREATE does if there is a stream of its name. */
+  public enum IfExists {
+    FAIL,
+    KEEP,
+    REPLACE
+  }
+
+  /**
+   * A stream to create.
+   *
+   * @param definition with no columns yet
+   */
+  public record Request(
+      FullName name,
+      IfExists ifExists,
+      StreamEntry.Definition definition,
+      List<Statement.ColumnDefinition> columns,
+      boolean ownSlot,
+      boolean initialRows,
+      @Nullable Instant asOf) {
+    FullName table() {
+      return new FullName(name.location(), definition.table());
+    }
+  }
+
+  private final Connections connections;
+  private final Catalog catalog;
+  private final Slots slots;
+
+  public Streams(Connections connections) {
+    this.connections = connections;
+    this.catalog = connections.catalog();
+    this.slots = new Slots(connections);
+  }
+
+  /** Returns false if it has kept a stream that was there. */
+  public boolean create(Request request) {
+    FullName name = request.name();
+    String slot = request.ownSlot() ? slots.own(name) : slots.shared(name.location());
+    try (Locks.Lock unused = catalog.locks().definitions(name.location())) {
+      StreamEntry old = catalog.streams().find(name);
+      if (old != null && request.ifExists() == IfExists.KEEP) {
+        return false;
+      }
+      if (old != null && request.ifExists() == IfExists.FAIL) {
+        throw new Fatal(
+            "The stream " + name + " exists already.",
+            "Write IF NOT EXISTS to keep it, or OR REPLACE to start it anew.");
+      }
+      try (Locks.Lock unusedOld = old == null ? () -> {} : catalog.locks().stream(old);
+          Locks.Lock unusedPin = catalog.locks().pin(slot)) {
+        if (old != null) {
+          requireNoCdcTable(catalog.streams().refresh(old), "replaced");
+        }
+        StreamEntry stream = start(request, slot);
+        catalog.atomically(
+            () -> {
+              Optional.ofNullable(old).ifPresent(catalog.streams()::remove);
+              catalog.streams().add(stream);
+            });
+      }
+      if (old != null) {
+        slots.narrow(name.location(), old.slot());
+      }
+      return true;
+    }
+  }
+
+  private StreamEntry start(Request request, String slot) {
+    String location = request.name().location();
+    History history = connections.history(location);
+    StreamEntry.Definition asked = request.definition();
+    if (request.initialRows() && request.asOf() != null) {
+      throw new Fatal(
+          INITIAL_ROWS
+              + " gives the rows of this moment, and TIMESTAMP AS OF the changes since an earlier one.",
+          "Choose one of them.");
+    }
+    if (asked.needsOldRows() && !history.tracked().contains(asked.table())) {
+      throw new Fatal(
+          "%s has no change tracking (REPLICA IDENTITY FULL), so the log does not hold its old rows."
+              .formatted(request.table()),
+          Tracking.statement(request.table()));
+    }
+    Table table = history.survey(slot, asked.table());
+    List<Column> columns = StreamColumns.check(request.table(), table, request.columns());
+    for (Column column : table.columns()) {
+      if (columns.isEmpty() && !column.logged()) {
+        catalog
+            .notices()
+            .accept(
+                "The column %s of %s is generated, and the log does not hold it. The stream leaves it out."
+                    .formatted(column.name(), request.table()));
+      }
+    }
+    String id = UUID.randomUUID().toString();
+    String rows = request.initialRows() ? "initial_" + Names.digest(id) : null;
+    Cursor cursor =
+        request.asOf() == null
+            ? slots.follow(location, slot, table)
+            : AsOf.find(
+                history,
+                slot,
+                request.table(),
+                table,
+                slots.readable(location, slot, table.name()),
+                request.asOf());
+    if (rows != null) {
+      catalog.holdings().add(location, rows, Holdings.What.INITIAL_ROWS, history.identity());
+      cursor = history.keepRows(slot, table, rows);
+    }
+    StreamEntry.Definition definition =
+        new StreamEntry.Definition(
+            asked.table(),
+            columns,
+            asked.needsOldRows(),
+            asked.mode(),
+            asked.onTruncate(),
+            asked.comment(),
+            asked.created());
+    return new StreamEntry(id, request.name(), definition, slot, cursor, rows, null, null);
+  }
+
+  public void alter(StreamEntry named, Map<String, String> properties) {
+    for (String fixed : List.of(MODE, INITIAL_ROWS)) {
+      if (properties.containsKey(fixed.toLowerCase(Locale.ROOT))) {
+        throw new Fatal(
+            "The %s of the stream %s cannot be changed.".formatted(fixed, named.name()),
+            "Consume it, then use CREATE OR REPLACE TABLE STREAM.");
+      }
+    }
+    Options options = new Options("ALTER STREAM", properties, ON_TRUNCATE, COMMENT);
+    try (Locks.Lock unused = catalog.locks().stream(named)) {
+      StreamEntry.Definition now = catalog.streams().refresh(named).definition();
+      String comment = options.text(COMMENT);
+      catalog
+          .streams()
+          .alter(
+              named,
+              options.choice(ON_TRUNCATE, now.onTruncate()),
+              comment == null ? now.comment() : comment);
+    }
+  }
+
+  public void drop(StreamEntry stream) {
+    String location = stream.location();
+    try (Locks.Lock unused = catalog.locks().definitions(location);
+        Locks.Lock unusedStream = catalog.locks().stream(stream)) {
+      StreamEntry now = catalog.streams().refresh(stream);
+      requireNoCdcTable(now, "dropped");
+      catalog.streams().remove(now);
+      try {
+        new Upkeep(connections).removeUnneeded(location);
+        slots.narrow(location, now.slot());
+      } catch (TableStreamException e) {
+        throw new Fatal(
+            "The stream %s is dropped, but its slot %s is left in the source, and holds its log. %s"
+                .formatted(now.name(), now.slot(), Upkeep.cause(e)),
+            "Run 'tablestream maintain' once the source can be reached."
+                + (slots.cursors(location, now.slot()).isEmpty()
+                    ? " Or run there: SELECT pg_drop_replication_slot('%1$s'); DROP PUBLICATION %1$s;"
+                        .formatted(now.slot())
+                    : " Other streams still use the slot."),
+            e);
+      }
+    }
+  }
+
+  /** Refuses to take a stream away from the CDC table that consumes it. */
+  public static void requireNoCdcTable(StreamEntry stream, String done) {
+    if (stream.cdcTable() != null) {
+      throw new Fatal(
+          "The stream %s cannot be %s while a CDC table runs on it.".formatted(stream.name(), done),
+          "Find that table in information_schema.cdc_ingests, and run DROP CDC TABLE first.");
+    }
+  }
+}

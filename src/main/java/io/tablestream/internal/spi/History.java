@@ -1,0 +1,92 @@
+package io.tablestream.internal.spi;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Table;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection to a database whose log holds streams. Unlike a {@link Log}, it reads ranges that
+ * have an end, any number at once, and reading releases nothing. See {@link Source} for slots and
+ * shapes. It connects at its first use.
+ */
+public interface History extends AutoCloseable {
+  /** See {@link Source#identity}. */
+  String identity();
+
+  /** Returns the tables whose whole old rows the log holds. */
+  Set<TableName> tracked();
+
+  /** Makes the log hold a table's whole old rows, or only their keys. */
+  void track(TableName table, boolean on);
+
+  /** Returns a table, or throws with all that keeps the slot from following it. Reads only. */
+  Table survey(String slot, TableName table);
+
+  /**
+   * Makes the slot, unless it is there, and adds the table to those that it shows.
+   *
+   * @param followed whether the slot is known to show the table already
+   * @return a cursor after which the log holds all of the table's changes
+   */
+  Cursor follow(String slot, Table table, boolean followed);
+
+  /** Stops showing all tables but these. */
+  void followOnly(String slot, Set<TableName> tables);
+
+  /**
+   * Stores the rows of a followed table under a name, and returns the cursor as of which it has.
+   */
+  Cursor keepRows(String slot, Table table, String name);
+
+  /** Gives the rows that were stored at a moment, as INSERTs. */
+  void readRows(Table table, String name, Moment kept, Consumer<RowChange> out);
+
+  void dropRows(String name);
+
+  /** A table as it is now. */
+  record Current(Table table, String shape) {}
+
+  /**
+   * Describes a table, or throws {@link Doubt.Raised} if the log cannot explain it since its shape.
+   */
+  Current describe(String slot, TableName table, String shape);
+
+  /** See {@link Source#gap}. */
+  @Nullable String gap(String slot, String place);
+
+  /** Returns a moment after every commit made so far. */
+  Moment now();
+
+  /** Returns a number above the version of every commit before a place, and of no other. No I/O. */
+  long version(String place);
+
+  /** Returns the place just before a commit of the log in which another place lies. No I/O. */
+  String placeBefore(Commit commit, String other);
+
+  /** Returns how many bytes of log lie after a place. */
+  long bytesAfter(String place);
+
+  /**
+   * Gives each table's changes from its cursor up to a place, in commit order, until {@code out}
+   * returns false. May throw {@link Doubt.Raised}.
+   */
+  void read(String slot, Map<Table, Cursor> from, String until, Predicate<RowChange> out);
+
+  /** Returns the earliest place from which the slot can be read, or null if it cannot be at all. */
+  @Nullable String earliest(String slot);
+
+  /** See {@link Source#release}. */
+  void release(String slot, String place);
+
+  /** Removes the slot and all that goes with it. */
+  void drop(String slot);
+
+  @Override
+  void close();
+}

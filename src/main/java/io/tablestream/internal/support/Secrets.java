@@ -1,0 +1,17 @@
+package io.tablestream.internal.support;
+
+import java.util.regex.Pattern;
+
+/** Hides passwords in text that is shown, but that may quote an address as a user wrote it. */
+public final class Secrets {
+  private static final Pattern SECRET =
+      Pattern.compile(
+          "(?i)(://[^:/@\\s]*:)(?!\\$\\{[^}]*}@)\\S*(?=@)|(password=)(?!\\$\\{)[^&\\s']*");
+
+  private Secrets() {}
+
+  /** Returns the text with stars for each password. A reference to one is no secret. */
+  public static String hide(String text) {
+    return SECRET.matcher(text).replaceAll("$1$2***");
+  }
+}
