@@ -43,17 +43,21 @@ final class DuckDatabase implements Database {
     }
   }
 
-  @Override
-  public TableStreamException explain(SQLException error, String doing) {
+  /** Returns what DuckDB has said, as a sentence, without the statement that it quotes. */
+  static String describe(SQLException error) {
     String cause =
         String.valueOf(error.getMessage())
             .replaceFirst("(?s)\\s*\\nLINE \\d+:.*", "")
             .replaceFirst("(?s)^.*?pending query result\\s*Error: ", "")
             .replaceAll("\\s+", " ")
             .strip();
-    String message =
-        "Cannot %s in the target %s: %s%s"
-            .formatted(doing, path, cause, cause.matches(".*[.!?]") ? "" : ".");
+    return cause.matches(".*[.!?]") ? cause : cause + ".";
+  }
+
+  @Override
+  public TableStreamException explain(SQLException error, String doing) {
+    String cause = describe(error);
+    String message = "Cannot %s in the target %s: %s".formatted(doing, path, cause);
     String lower = cause.toLowerCase(Locale.ROOT);
     if (lower.contains("constraint")) {
       return new Fatal(message, CONSTRAINT_REMEDY, error);

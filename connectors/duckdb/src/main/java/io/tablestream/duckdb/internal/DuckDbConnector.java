@@ -3,6 +3,7 @@ package io.tablestream.duckdb.internal;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
@@ -50,6 +51,11 @@ public final class DuckDbConnector implements Connector {
   public Target target(Address address, Consumer<String> notices) {
     Path path = path(address);
     return new JdbcTarget(new DuckDatabase(path, notices), new DuckDialect(path));
+  }
+
+  @Override
+  public Store store(Address address, Consumer<String> notices) {
+    return new DuckStore(path(address), notices);
   }
 
   private static Path path(Address address) {

@@ -35,13 +35,13 @@ final class DuckDialect implements Dialect {
   }
 
   /** Returns the condition for a schema's and an object's name, compared as by {@link #fold}. */
-  private static String named(String column) {
+  static String named(String column) {
     String folded = "translate(%s, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz')";
     return "database_name = current_database() AND %s = ? AND %s = ?"
         .formatted(String.format(folded, "schema_name"), String.format(folded, column));
   }
 
-  private Object[] folded(TableName table) {
+  Object[] folded(TableName table) {
     return new Object[] {fold(table.schema()), fold(table.table())};
   }
 
@@ -193,10 +193,14 @@ final class DuckDialect implements Dialect {
   @Override
   public void beginChanging(Sql sql, Layout layout) throws SQLException {
     if (layout.target().uniques().contains(Set.of())) {
-      sql.execute(
-          "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %1$s LIMIT 0"
-              .formatted(name(sql, layout.target().name()), layout.columnList()));
+      loadIndexes(sql, layout.target().name(), layout.columnList());
     }
+  }
+
+  void loadIndexes(Sql sql, TableName table, String columns) throws SQLException {
+    sql.execute(
+        "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %1$s LIMIT 0"
+            .formatted(name(sql, table), columns));
   }
 
   @Override

@@ -94,7 +94,8 @@ public final class Errors {
         && "55000".equals(error.getSQLState());
   }
 
-  private static String describe(SQLException error) {
+  /** Returns what the server or the driver has said, in whole sentences. */
+  public static String describe(SQLException error) {
     if (error.getCause() instanceof ConnectException) {
       return "nothing answers there."; // The driver repeats the address, and adds its own advice.
     }

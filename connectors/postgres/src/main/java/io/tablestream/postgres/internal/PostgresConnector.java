@@ -3,12 +3,14 @@ package io.tablestream.postgres.internal;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
 import io.tablestream.jdbc.internal.CatalogHost;
 import io.tablestream.jdbc.internal.JdbcTarget;
 import io.tablestream.postgres.internal.dialect.PostgresDialect;
 import io.tablestream.postgres.internal.source.PostgresHistory;
+import io.tablestream.postgres.internal.dialect.PostgresStore;
 import io.tablestream.postgres.internal.source.PostgresSource;
 import java.util.List;
 import java.util.function.Consumer;
@@ -38,5 +40,10 @@ public final class PostgresConnector implements Connector, CatalogHost.Provider 
   @Override
   public Target target(Address address, Consumer<String> notices) {
     return new JdbcTarget(new Server(address, Server.Role.TARGET), new PostgresDialect());
+  }
+
+  @Override
+  public Store store(Address address, Consumer<String> notices) {
+    return new PostgresStore(() -> new Server(address, Server.Role.LOCATION));
   }
 }

@@ -52,7 +52,9 @@ public final class Server implements Database {
   public enum Role {
     SOURCE,
     TARGET,
-    CATALOG
+    CATALOG,
+    /** The tables that users' statements read and write. */
+    LOCATION
   }
 
   private final Endpoint endpoint;
@@ -174,7 +176,7 @@ public final class Server implements Database {
         .ifPresent(password -> properties.put("password", password));
     properties.putAll(endpoint.parameters());
     // Most of our statements run once, and a stage's size differs from one commit to the next.
-    properties.setProperty("prepareThreshold", role == Role.TARGET ? "0" : "5");
+    properties.setProperty("prepareThreshold", role == Role.SOURCE ? "5" : "0");
     if (replication) {
       properties.setProperty("replication", "database");
       properties.setProperty("assumeMinServerVersion", String.valueOf(OLDEST));

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  */
 final class Conversions {
   private static final String[] COMPARISONS = {
-    "=", "<>", "!=", "<", "<=", ">", ">=", "!", "IN", "BETWEEN"
+    "=", "<>", "!=", "<", "<=", ">", ">=", "==", "IN", "BETWEEN"
   };
 
   /** The functions whose arguments and result are of one type. */

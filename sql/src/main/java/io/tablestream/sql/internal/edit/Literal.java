@@ -12,14 +12,13 @@ import io.tablestream.sql.internal.syntax.Token;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a value that needs no computing. */
 final class Literal {
   private static final Column TEXT = Columns.of("", Kind.TEXT);
   private static final Column NUMBER = Columns.of("", Kind.DECIMAL);
-  private static final Pattern HEX = Pattern.compile("\\p{XDigit}*");
 
   private Literal() {}
 
@@ -56,19 +55,12 @@ final class Literal {
     }
   }
 
-  /** Returns the text form of {@code x'...'}, if the nodes at this place are one. */
-  static @Nullable String bytes(List<Node> nodes, int at) {
-    if (!nodes.get(at).is("x") || !Node.at(nodes, at + 1).is(Token.Type.STRING)) {
-      return null;
-    }
-    Token digits = ((Node.Leaf) nodes.get(at + 1)).token();
-    if (digits.text().length() % 2 != 0 || !HEX.matcher(digits.text()).matches()) {
-      throw Node.error(
-          digits,
-          Fit.show(digits.text()) + " are no bytes",
-          "Write two hexadecimal digits for each byte.");
-    }
-    return "\\x" + digits.text().toLowerCase(Locale.ROOT);
+  /** Returns the text form of a token like {@code x'00ff'}, or null for any other. */
+  static @Nullable String bytes(Token token) {
+    String text = token.text();
+    return token.type() == Token.Type.NUMBER && text.startsWith("x")
+        ? "\\x" + text.substring(2, text.length() - 1).toLowerCase(Locale.ROOT)
+        : null;
   }
 
   private static @Nullable Expression keyword(List<Node> nodes) {
@@ -84,13 +76,13 @@ final class Literal {
         || !(nodes.get(nodes.size() - 1) instanceof Node.Leaf last)) {
       return null;
     }
-    String text = last.token().text();
+    String text = Objects.requireNonNullElse(bytes(last.token()), last.token().text());
     Node first = nodes.get(0);
     if (last.is(Token.Type.NUMBER)) {
       return nodes.size() == 1 || first.is("+") ? text : first.is("-") ? "-" + text : null;
     }
     if (last.is(Token.Type.STRING)) {
-      return nodes.size() == 1 || first.is("DATE", "TIME", "TIMESTAMP") ? text : bytes(nodes, 0);
+      return nodes.size() == 1 || first.is("DATE", "TIME", "TIMESTAMP") ? text : null;
     }
     return nodes.size() == 1 && last.is("TRUE", "FALSE") ? text.toLowerCase(Locale.ROOT) : null;
   }

@@ -2,7 +2,10 @@ package io.tablestream.sql.internal.edit;
 
 import io.tablestream.internal.edit.Expression;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.syntax.Faults;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.syntax.Token;
@@ -179,8 +182,7 @@ sealed interface Node {
   }
 
   private static void flatten(List<Node> nodes, List<Expression.Piece> pieces) {
-    for (int at = 0; at < nodes.size(); at++) {
-      Node node = nodes.get(at);
+    for (Node node : nodes) {
       if (node instanceof Group group) {
         pieces.add(new Expression.Syntax(group.function() + group.open()));
         flatten(group.nodes(), pieces);
@@ -189,35 +191,13 @@ sealed interface Node {
         pieces.add(reference.piece());
       } else if (node instanceof Done done) {
         pieces.addAll(done.pieces());
-      } else if (node instanceof Leaf leaf && continuesOperator(nodes, at)) {
-        Expression.Syntax start = (Expression.Syntax) pieces.remove(pieces.size() - 1);
-        pieces.add(new Expression.Syntax(start.text() + leaf.token().text()));
       } else {
         pieces.add(piece(((Leaf) node).token()));
       }
     }
   }
 
-  /** A database has operators, such as {@code ->>} and {@code @>}, that are several tokens. */
-  private static boolean continuesOperator(List<Node> nodes, int at) {
-    if (!(at(nodes, at - 1) instanceof Leaf before)
-        || !before.is(Token.Type.SYMBOL)
-        || !nodes.get(at).is(Token.Type.SYMBOL)) {
-      return false;
-    }
-    Token first = before.token();
-    Token second = ((Leaf) nodes.get(at)).token();
-    String joined = first.text() + second.text();
-    boolean sign = nodes.get(at).is("+", "-") && !at(nodes, at + 1).is(Token.Type.SYMBOL);
-    return first.line() == second.line()
-        && first.column() + first.text().length() == second.column()
-        && joined.matches("[-+*/<>=~!@#%^&|?:]+")
-        && !joined.contains("--")
-        && !joined.contains("/*")
-        && !sign;
-  }
-
-  /** Only what cannot open a string, a name or a comment is ever sent as it was written. */
+  /** Only numbers, symbols and plain words are sent as they were written. */
   static Expression.Piece piece(Token token) {
     String text = token.text();
     if (token.type() == Token.Type.STRING) {
@@ -226,13 +206,14 @@ sealed interface Node {
     if (token.type() == Token.Type.QUOTED || (token.isIdent() && !text.matches("\\w+"))) {
       return Expression.Identifier.of(token.ident().spelling());
     }
-    if (!text.matches("[-+*/<>=~!@#%^&|?:.,\\w]+")) {
-      throw error(token, "'" + text + "' means nothing in an expression", "Remove it.");
+    String bytes = Literal.bytes(token);
+    if (bytes != null) {
+      return Expression.Converted.text(bytes, Columns.of("", Kind.BYTES));
     }
     return new Expression.Syntax(text);
   }
 
   static Fatal error(Token at, String cause, String remedy) {
-    return new Fatal("Line %s, column %s: %s.".formatted(at.line(), at.column(), cause), remedy);
+    return Faults.at(at, cause + ".", remedy);
   }
 }

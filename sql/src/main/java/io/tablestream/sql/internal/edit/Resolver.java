@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tablestream.internal.edit.Expression;
 import io.tablestream.internal.model.Column;
-import io.tablestream.internal.model.Columns;
-import io.tablestream.internal.model.Kind;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.syntax.Token;
@@ -23,8 +21,6 @@ import java.util.stream.IntStream;
  * is a keyword.
  */
 final class Resolver {
-  private static final int MOST_CASES = 100;
-
   /** The words that stand where a value may, and are followed by one. */
   private static final String[] PREFIXES = {
     "NOT",
@@ -77,7 +73,7 @@ final class Resolver {
     for (int at = 0; at < nodes.size(); ) {
       Node node = nodes.get(at);
       Name name = Node.nameAt(nodes, at);
-      if (name != null && followsTwoColons(nodes, at)) {
+      if (name != null && Node.at(nodes, at - 1).is("::")) {
         at += Functions.type(nodes, at, out);
         afterValue = true;
       } else if (name != null && Node.at(nodes, at - 1).is("AS") && !node.is("IDENTITY")) {
@@ -105,21 +101,11 @@ final class Resolver {
     return nested;
   }
 
-  private static boolean followsTwoColons(List<Node> nodes, int at) {
-    return Node.at(nodes, at - 1).is("::")
-        || (Node.at(nodes, at - 1).is(":") && Node.at(nodes, at - 2).is(":"));
-  }
-
   /** Adds the value that starts with a name, and returns how many nodes it took. */
   private int value(List<Node> nodes, int at, Name name, Scope scope, List<Node> out) {
     int width = Node.width(name);
     Token token = ((Node.Leaf) nodes.get(at)).token();
     Node next = Node.at(nodes, at + width);
-    String bytes = Literal.bytes(nodes, at);
-    if (bytes != null) {
-      out.add(Node.Done.of(Expression.Converted.text(bytes, Columns.of("", Kind.BYTES))));
-      return 2;
-    }
     if (next instanceof Node.Group arguments && arguments.open().equals("(")) {
       if (width == 1 && Node.piece(token) instanceof Expression.Syntax) {
         out.add(Functions.call(token, arguments, each -> group(each, scope)));
@@ -226,10 +212,6 @@ final class Resolver {
         opened = ((Node.Leaf) node).token();
         around.push(nodes);
         nodes = new ArrayList<>();
-        if (around.size() > MOST_CASES) {
-          throw Node.error(
-              opened, "more than " + MOST_CASES + " CASEs stand in each other", "Nest fewer.");
-        }
       } else if (node.is("END") && !around.isEmpty()) {
         Conversions.compare(nodes);
         Node.Group whole = Node.Group.ofCase(nodes);

@@ -64,6 +64,9 @@ final class Sources {
 
   /** Returns the table or stream that the nodes are, or null if they are more than that. */
   static @Nullable Name named(List<Node> nodes) {
+    if (nodes.size() == 2 && nodes.get(0).is("TABLE") && nodes.get(1) instanceof Node.Group call) {
+      return named(call.nodes());
+    }
     if (nodes.size() == 2
         && nodes.get(0).is("READ_STREAM")
         && nodes.get(1) instanceof Node.Group arguments) {

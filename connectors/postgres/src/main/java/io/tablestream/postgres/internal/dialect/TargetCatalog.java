@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what a target's catalog says of tables and rights. */
 final class TargetCatalog {
-  private static final int LONGEST_NAME = 63;
+  static final int LONGEST_NAME = 63;
 
   private record Related(boolean parent, TableName table) {}
 
@@ -99,11 +99,16 @@ final class TargetCatalog {
   }
 
   private static List<TargetColumn> columns(Sql sql, long oid) throws SQLException {
+    return attributes(sql, oid).stream().map(TargetCatalog::column).toList();
+  }
+
+  /** Reads a table's columns, with their types' names in full. */
+  static List<Attribute> attributes(Sql sql, long oid) throws SQLException {
     String path = sql.text("SHOW search_path");
     sql.execute("SET search_path = ''");
     List<Attribute> attributes = Attribute.read(sql, List.of(oid)).getOrDefault(oid, List.of());
     sql.texts("SELECT set_config('search_path', ?, false)", path);
-    return attributes.stream().map(TargetCatalog::column).toList();
+    return attributes;
   }
 
   private static TargetColumn column(Attribute attribute) {

@@ -4,11 +4,11 @@ import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Rows;
 
 /** Reads the text format that COPY TO writes. */
-final class CopyText {
+public final class CopyText {
   private CopyText() {}
 
   /** Adds one line, which ends in a line feed, as a row. */
-  static void parse(byte[] line, int columns, RowBuilder out) {
+  public static void parse(byte[] line, int columns, RowBuilder out) {
     out.begin(columns);
     int at = 0;
     for (int column = 0; column < columns; column++) {

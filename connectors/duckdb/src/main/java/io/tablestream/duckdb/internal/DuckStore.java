@@ -1,0 +1,79 @@
+package io.tablestream.duckdb.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jdbc.internal.Database;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.store.JdbcStore;
+import io.tablestream.jdbc.internal.store.Trouble;
+import java.sql.Statement;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The tables of a DuckDB location. */
+final class DuckStore extends JdbcStore {
+  private final Database database;
+  private final DuckStoreDialect dialect;
+
+  DuckStore(Path path, Consumer<String> notices) {
+    this(new StoreFile(path, notices), new DuckStoreDialect(new DuckDialect(path)));
+  }
+
+  private DuckStore(Database database, DuckStoreDialect dialect) {
+    super(database, dialect);
+    this.database = database;
+    this.dialect = dialect;
+  }
+
+  /** Asking the file would wait for whoever has it open. */
+  @Override
+  public String defaultSchema() {
+    return DuckStoreDialect.DEFAULT_SCHEMA;
+  }
+
+  @Override
+  public String snapshot() {
+    return "";
+  }
+
+  /**
+   * The rows go through a temporary file. Else a consumer that waits for another scan would hold
+   * the turn that this other scan needs.
+   */
+  @Override
+  public void scan(Table table, List<Integer> columns, String snapshot, Consumer<byte[]> rows) {
+    String values =
+        columns.stream()
+            .map(table.columns()::get)
+            .map(column -> dialect.asText(Sql.quote(column.name()), column))
+            .collect(joining(", "));
+    try (Spool spool = new Spool()) {
+      database.read(
+          "read " + table.name(),
+          sql -> {
+            dialect.begin(sql);
+            String copy =
+                "COPY (SELECT %s FROM %s) TO %s (%s)"
+                    .formatted(
+                        columns.isEmpty() ? "NULL" : values,
+                        dialect.base().name(sql, table.name()),
+                        dialect.literal(spool.file().toString()),
+                        Spool.OPTIONS);
+            try (Statement statement = sql.connection().createStatement()) {
+              return dialect.interruptibly(statement, () -> statement.execute(copy));
+            }
+          });
+      spool.read(columns.size(), rows);
+    } catch (IOException e) {
+      Trouble.ifCancelled();
+      throw new Fatal(
+          "Cannot read %s through a temporary file: %s.".formatted(table.name(), e),
+          "Make room in the temporary directory, or name another with -Djava.io.tmpdir.",
+          e);
+    }
+  }
+}

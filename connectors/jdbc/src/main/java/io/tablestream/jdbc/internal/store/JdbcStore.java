@@ -1,0 +1,121 @@
+package io.tablestream.jdbc.internal.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Edit;
+import io.tablestream.internal.edit.Input;
+import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.jdbc.internal.Database;
+import io.tablestream.jdbc.internal.ProgressTables;
+import io.tablestream.jdbc.internal.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** All of a store but its scans, for which each database has a faster way than JDBC's. */
+public abstract class JdbcStore implements Store {
+  private final Database database;
+  private final StoreDialect dialect;
+
+  protected JdbcStore(Database database, StoreDialect dialect) {
+    this.database = database;
+    this.dialect = dialect;
+  }
+
+  @Override
+  public String defaultSchema() {
+    return database.read("read the catalog", dialect::defaultSchema);
+  }
+
+  @Override
+  public List<TableName> tables() {
+    return database.read("list the tables", dialect::tables).stream()
+        .filter(table -> !table.schema().equals(ProgressTables.SCHEMA))
+        .sorted(Comparator.comparing(TableName::schema).thenComparing(TableName::table))
+        .toList();
+  }
+
+  @Override
+  public @Nullable Table describe(TableName name) {
+    return database
+        .read("describe " + name, sql -> Optional.ofNullable(dialect.describe(sql, name)))
+        .orElse(null);
+  }
+
+  @Override
+  public List<Outcome> edit(List<Edit> edits, List<Input> inputs, @Nullable String marker) {
+    if (marker != null) {
+      withMarkers(Markers::create);
+    }
+    String tables =
+        edits.stream().map(edit -> edit.table().toString()).distinct().collect(joining(", "));
+    AtomicReference<String> doing = new AtomicReference<>();
+    Sql.Work<List<Outcome>> work =
+        sql -> {
+          if (marker != null) {
+            doing.set(Markers.DOING);
+            new Markers(sql, dialect.base()).claim(marker);
+          }
+          doing.set("load the rows for " + tables);
+          dialect.begin(sql);
+          Transaction transaction = new Transaction(sql, dialect);
+          transaction.load(inputs, edits);
+          List<Outcome> outcomes = new ArrayList<>();
+          for (Edit edit : edits) {
+            doing.set(verb(edit) + " " + edit.table());
+            outcomes.add(new Editor(transaction).make(edit));
+          }
+          doing.set("commit the changes of " + tables);
+          transaction.dropTemporaries();
+          FailurePoint.EDITS_MADE.pass();
+          Trouble.ifCancelled();
+          return outcomes;
+        };
+    try {
+      doing.set("change " + tables);
+      return database.use(sql -> sql.transaction(work));
+    } catch (SQLException e) {
+      throw database.explain(e, requireNonNull(doing.get()));
+    }
+  }
+
+  private static String verb(Edit edit) {
+    if (edit instanceof Edit.Create || edit instanceof Edit.CreateAs) {
+      return "create";
+    }
+    return edit instanceof Edit.Drop ? "drop" : "change";
+  }
+
+  @Override
+  public boolean settle(String marker) {
+    withMarkers(Markers::create);
+    return withMarkers(markers -> markers.settle(marker));
+  }
+
+  @Override
+  public void forget(String marker) {
+    withMarkers(markers -> markers.forget(marker));
+  }
+
+  private interface MarkerWork {
+    boolean run(Markers markers) throws SQLException;
+  }
+
+  private boolean withMarkers(MarkerWork work) {
+    return database.call(Markers.DOING, sql -> work.run(new Markers(sql, dialect.base())));
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}

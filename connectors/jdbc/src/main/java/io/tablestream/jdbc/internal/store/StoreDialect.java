@@ -1,0 +1,79 @@
+package io.tablestream.jdbc.internal.store;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Table;
+import io.tablestream.jdbc.internal.Bulk;
+import io.tablestream.jdbc.internal.Dialect;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.TargetColumn;
+import java.sql.Statement;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What differs between databases in a user's statement. */
+public interface StoreDialect {
+  /** Returns what the database shares with a replication's target. */
+  Dialect base();
+
+  /** See {@link Store#defaultSchema}. */
+  String defaultSchema(Sql sql) throws SQLException;
+
+  /** Returns the tables and views outside the system's schemas. */
+  List<TableName> tables(Sql sql) throws SQLException;
+
+  /** Describes a table or a view. Its key, if it has one, tells all of its rows apart. */
+  @Nullable Table describe(Sql sql, TableName name) throws SQLException;
+
+  /** Sets up the transaction of an edit. */
+  void begin(Sql sql) throws SQLException;
+
+  /** Sets up a table before its rows are updated or deleted. */
+  default void beginChanging(Sql sql, Table table) throws SQLException {}
+
+  /** Runs work on a statement, and ends it when the thread is interrupted. */
+  default <T> T interruptibly(Statement statement, Running<T> work) throws SQLException {
+    return work.run();
+  }
+
+  /** Work that may take long. */
+  interface Running<T> {
+    T run() throws SQLException;
+  }
+
+  /** Refuses a name that the database would change. */
+  default void checkName(String name) {}
+
+  /** Returns the type for a column that a user declares. */
+  String declaredType(Column column);
+
+  /**
+   * Returns the type that keeps the values of an input's column, which may be another database's.
+   */
+  String derivedType(Sql sql, Column column) throws SQLException;
+
+  /** Returns the column of a temporary table that takes the values of an input's column. */
+  TargetColumn staged(Sql sql, Column column) throws SQLException;
+
+  /** Adds rows to a temporary table, with a value for each of its columns. */
+  Bulk bulk(Sql sql, String temporary, List<String> columns) throws SQLException;
+
+  /** Returns a string literal. */
+  default String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  /** See {@link Expression.Converted}. */
+  String convert(Sql sql, String value, @Nullable Column from, Column to) throws SQLException;
+
+  /** Returns an expression for a value in the text form of {@link Values}. */
+  String asText(String value, Column column);
+
+  /**
+   * Returns the end of a query that keeps others from changing the rows that it reads of a table.
+   */
+  default String locking(Sql sql, TableName table, String alias) throws SQLException {
+    return "";
+  }
+}

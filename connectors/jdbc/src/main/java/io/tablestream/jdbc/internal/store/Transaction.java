@@ -1,0 +1,157 @@
+package io.tablestream.jdbc.internal.store;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Edit;
+import io.tablestream.internal.edit.Expression;
+import io.tablestream.internal.edit.Input;
+import io.tablestream.jdbc.internal.Sql;
+import java.sql.Statement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The transaction of some edits: its inputs, its temporary tables, and how it spells and sends SQL.
+ */
+final class Transaction {
+  /** What the names of our temporary tables and of their hidden columns start with. */
+  static final String HIDDEN = "_tablestream_";
+
+  private final Sql sql;
+  private final StoreDialect dialect;
+  private final List<InputTable> inputs = new ArrayList<>();
+  private final List<String> temporaries = new ArrayList<>();
+
+  Transaction(Sql sql, StoreDialect dialect) {
+    this.sql = sql;
+    this.dialect = dialect;
+  }
+
+  Sql sql() {
+    return sql;
+  }
+
+  StoreDialect dialect() {
+    return dialect;
+  }
+
+  void load(List<Input> all, List<Edit> edits) throws SQLException {
+    for (Input input : all) {
+      inputs.add(new InputTable(this, input, copies(inputs.size(), edits)));
+    }
+  }
+
+  private static List<Edit.Copy> copies(int input, List<Edit> edits) {
+    List<Edit.Copy> copies = new ArrayList<>();
+    for (Edit edit : edits) {
+      if (edit instanceof Edit.Insert insert && insert.input() == input) {
+        copies.addAll(insert.columns());
+      } else if (edit instanceof Edit.Merge merge && merge.source().input() == input) {
+        merge.clauses().forEach(clause -> copies.addAll(Merger.copies(clause)));
+      }
+    }
+    return copies;
+  }
+
+  InputTable input(int index) {
+    return inputs.get(index);
+  }
+
+  /** Creates a temporary table, and returns its name, which needs no quotes. */
+  String temporary(String definition) throws SQLException {
+    String name = HIDDEN + temporaries.size();
+    execute("CREATE TEMPORARY TABLE " + name + " " + definition);
+    temporaries.add(name);
+    return name;
+  }
+
+  void dropTemporaries() throws SQLException {
+    for (String name : temporaries) {
+      execute("DROP TABLE " + name);
+    }
+  }
+
+  String name(TableName table) throws SQLException {
+    return dialect.base().name(sql, table);
+  }
+
+  /** Runs a statement, and returns how many rows it changed. A {@code ?} in it is no parameter. */
+  long execute(String text) throws SQLException {
+    try (Statement statement = statement()) {
+      dialect.interruptibly(statement, () -> statement.execute(text));
+      return statement.getLargeUpdateCount();
+    }
+  }
+
+  /** Returns the first row of a query as text, or no values if it has no row. */
+  List<@Nullable String> first(String query) throws SQLException {
+    try (Statement statement = statement();
+        ResultSet rows = dialect.interruptibly(statement, () -> statement.executeQuery(query))) {
+      List<@Nullable String> values = new ArrayList<>();
+      int width = rows.next() ? rows.getMetaData().getColumnCount() : 0;
+      for (int i = 1; i <= width; i++) {
+        values.add(rows.getString(i));
+      }
+      return values;
+    }
+  }
+
+  private Statement statement() throws SQLException {
+    Trouble.ifCancelled();
+    Statement statement = sql.connection().createStatement();
+    statement.setEscapeProcessing(false);
+    return statement;
+  }
+
+  /** Spells an expression. The spaces keep two pieces from becoming one, as in {@code - -1}. */
+  String spell(Expression expression) throws SQLException {
+    StringJoiner text = new StringJoiner(" ");
+    for (Expression.Piece piece : expression.pieces()) {
+      text.add(spell(piece));
+    }
+    return text.toString();
+  }
+
+  private String spell(Expression.Piece piece) throws SQLException {
+    if (piece instanceof Expression.Syntax syntax) {
+      return syntax.text();
+    }
+    if (piece instanceof Expression.Identifier name) {
+      return name.parts().stream().map(Sql::quote).collect(joining("."));
+    }
+    if (piece instanceof Expression.Text text) {
+      return dialect.literal(text.value());
+    }
+    if (piece instanceof Expression.TypeOf type) {
+      return dialect.declaredType(type.column());
+    }
+    if (piece instanceof Expression.Stored stored) {
+      return name(stored.table());
+    }
+    if (piece instanceof Expression.InputRows rows) {
+      return input(rows.input()).named(false);
+    }
+    Expression.Converted converted = (Expression.Converted) piece;
+    return dialect.convert(sql, spell(converted.value()), converted.from(), converted.to());
+  }
+
+  /** Returns what follows SET. */
+  String spell(List<Edit.Assignment> assignments) throws SQLException {
+    StringJoiner text = new StringJoiner(", ");
+    for (Edit.Assignment each : assignments) {
+      text.add(Sql.quote(each.column().name()) + " = " + spell(each.value()));
+    }
+    return text.toString();
+  }
+
+  /** Returns an INSERT up to its rows. */
+  String insertInto(TableName table, List<String> columns) throws SQLException {
+    return "INSERT INTO %s (%s) %s "
+        .formatted(name(table), Sql.quoteAll(columns), dialect.base().overriding());
+  }
+}
