@@ -36,7 +36,7 @@ final class FencedCommitter implements Committer<Part> {
     FailurePoint.BEFORE_COMMIT.pass();
     if (target.commit(run, requireNonNull(part.advance()), part.staged())) {
       FailurePoint.AFTER_COMMIT.pass();
-    } else if (part.checkpoint() <= restoredCheckpoint) {
+    } else if (part.checkpoint() <= restoredCheckpoint || isApplied(target, part)) {
       // It was applied before the restart, or else the source reads its range again.
       request.signalAlreadyCommitted();
     } else {
@@ -44,8 +44,11 @@ final class FencedCommitter implements Committer<Part> {
     }
   }
 
-  @Override
-  public void close() {
+  /** In batch mode, Flink gives a restarted committer the same commit, with no checkpoint. */
+private boolean isApplied(Target database, Part part) { return run.route() == Run.Route.QUERY && run.requireCurrent(database.progress(run.name())).position().equals(requireNonNull(part.advance()).to()); }
+
+@Override
+public void close() {
     if (target != null) {
       target.close();
     }

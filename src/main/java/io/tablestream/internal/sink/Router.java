@@ -1,5 +1,8 @@
 package io.tablestream.internal.sink;
 
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.internal.model.Advance;
@@ -27,16 +30,16 @@ public final class Router<T> extends AbstractStreamOperator<Parcel>
   private static final int CHANGE_OVERHEAD = 64;
 
   private final int writers;
-  private transient @Nullable Packing packing;
+  private final boolean needsCheckpoints;
+private transient @Nullable Packing packing;
 
-  public Router(int writers) {
-    this.writers = writers;
-  }
+  /** Only a query that ends does without checkpoints: it commits once, at its end. */
+public Router(int writers, boolean needsCheckpoints) { this.writers = writers; this.needsCheckpoints = needsCheckpoints; }
 
   @Override
   public void open() throws Exception {
     super.open();
-    Checkpoints.requireAligned(getContainingTask().getJobConfiguration());
+    Configuration job = getContainingTask().getJobConfiguration(); if (needsCheckpoints || CheckpointingOptions.isCheckpointingEnabled(job)) { Checkpoints.requireAligned(job); }
     packing = new Packing(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
   }
 

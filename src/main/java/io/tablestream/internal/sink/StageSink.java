@@ -14,18 +14,23 @@ import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A target as a Flink sink: parallel writers, one joiner, one committer. */
-public final class StageSink
+public class StageSink
     implements Sink<Parcel>, SupportsCommitter<Part>, SupportsPreCommitTopology<Part, Part> {
   private static final long serialVersionUID = 1L;
 
-  private final Run run;
+  private Run run;
 
   public StageSink(Run run) {
     this.run = run;
   }
 
-  @Override
-  public CommittingSinkWriter<Parcel, Part> createWriter(WriterInitContext context) {
+  protected final Run run() { return run; }
+
+/** Changes the run, before the job is submitted. */
+protected final void setRun(Run changed) { run = changed; }
+
+@Override
+public CommittingSinkWriter<Parcel, Part> createWriter(WriterInitContext context) {
     return new StageWriter(run, context.getTaskInfo().getNumberOfParallelSubtasks());
   }
 

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The ledger of a source that feeds no sink of ours. What a completed checkpoint holds is safe. */
-public final class CheckpointLedger implements Ledger {
+public sealed class CheckpointLedger implements Ledger permits QueryLedger {
   private final SourceSpec spec;
   private final TreeMap<Long, Position> pending = new TreeMap<>();
   private volatile Position safe = Position.NONE;

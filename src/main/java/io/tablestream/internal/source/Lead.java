@@ -115,7 +115,8 @@ final class Lead implements AutoCloseable {
     source = spec.connect();
     String slot = ledger.slot(source);
     source.acquire(slot, ledger::mayTakeOver);
-    Ledger.Start start = ledger.begin(restored);
+    ledger.ready(source, restored);
+Ledger.Start start = ledger.begin(restored);
     attempt = start.attempt();
     position = start.position();
 
@@ -140,8 +141,7 @@ final class Lead implements AutoCloseable {
     watch.start(attempt, position.step() + (plan.following().isEmpty() ? 1 : 0));
 
     if (plan.toLoad().isEmpty()) {
-      advance(startPlace, 0, replaced, out);
-      phase = Phase.FOLLOWING;
+      advance(startPlace, 0, replaced, out); phase = Phase.FOLLOWING; enumerator.accept(new Signal.Begun());
     } else {
       startLoad(source, slot, plan);
     }
@@ -202,7 +202,7 @@ final class Lead implements AutoCloseable {
     if (spec.once()) {
       end(); // The snapshot is later than the start.
     } else {
-      phase = ledger.isDirect() ? Phase.FOLLOWING : Phase.SETTLING;
+      phase = ledger.isDirect() ? Phase.FOLLOWING : Phase.SETTLING; enumerator.accept(new Signal.Begun());
     }
     return true;
   }
@@ -274,7 +274,9 @@ final class Lead implements AutoCloseable {
     newShapes.clear();
   }
 
-  private void end() {
+  boolean hasEnded() { return phase == Phase.ENDED; }
+
+private void end() {
     phase = Phase.ENDED;
     close();
     enumerator.accept(new Signal.Ended());

@@ -33,7 +33,10 @@ public interface Ledger extends AutoCloseable {
   record Start(
       long attempt, Position position, Map<TableName, String> shapes, Set<TableName> held) {}
 
-  /** Starts an attempt from what the checkpoint held. */
+  /** Readies the slot, which this connection has acquired, for an attempt. */
+default void ready(Source source, LogSplit restored) {}
+
+/** Starts an attempt from what the checkpoint held. */
   Start begin(LogSplit restored);
 
   /** Returns the tables that the user wants loaded again and that this run has not yet loaded. */

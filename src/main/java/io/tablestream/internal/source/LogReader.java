@@ -27,16 +27,17 @@ final class LogReader implements SourceReader<Event, LogSplit> {
   private final SourceReaderContext context;
   private final SourceSpec spec;
   private final @Nullable Run run;
-  private final Deque<Signal.ReadRange> ranges = new ArrayDeque<>();
+  private final @Nullable Tenure tenure;
+private final Deque<Signal.ReadRange> ranges = new ArrayDeque<>();
   private volatile CompletableFuture<Void> available = new CompletableFuture<>();
   private @Nullable Lead lead;
   private @Nullable Source loader;
   private boolean ended;
 
-  LogReader(SourceReaderContext context, SourceSpec spec, @Nullable Run run) {
+  LogReader(SourceReaderContext context, SourceSpec spec, @Nullable Run run, @Nullable Tenure tenure) {
     this.context = context;
     this.spec = spec;
-    this.run = run;
+    this.run = run; this.tenure = tenure;
   }
 
   @Override
@@ -49,14 +50,15 @@ final class LogReader implements SourceReader<Event, LogSplit> {
   @Override
   public void addSplits(List<LogSplit> splits) {
     for (LogSplit split : splits) {
-      Ledger ledger = run == null ? new CheckpointLedger(spec) : new TargetLedger(run);
-      lead = new Lead(spec, ledger, split, context::sendSourceEventToCoordinator, this::wake);
+      lead = new Lead(spec, ledger(), split, context::sendSourceEventToCoordinator, this::wake);
     }
     wake();
   }
 
-  @Override
-  public void handleSourceEvents(SourceEvent event) {
+  private Ledger ledger() { if (tenure != null) { return new QueryLedger(spec, tenure); } return run == null ? new CheckpointLedger(spec) : new TargetLedger(run); }
+
+@Override
+public void handleSourceEvents(SourceEvent event) {
     if (event instanceof Signal.ReadRange range) {
       ranges.add(range);
     } else if (lead != null) {
@@ -117,7 +119,9 @@ final class LogReader implements SourceReader<Event, LogSplit> {
   public List<LogSplit> snapshotState(long checkpoint) {
     try {
       closeLoader(); // No checkpoint falls inside a load.
-      return lead == null ? List.of() : List.of(lead.checkpoint(checkpoint));
+      // Nothing can go on from a temporary slot. The enumerator keeps that there is no need to.
+ boolean spent = tenure != null && tenure.temporary();
+ return lead == null || (spent && lead.hasEnded()) ? List.of() : List.of(lead.checkpoint(checkpoint));
     } catch (RuntimeException e) {
       throw failed(e);
     }
@@ -133,11 +137,7 @@ final class LogReader implements SourceReader<Event, LogSplit> {
 
   private TableStreamException failed(Throwable thrown) {
     TableStreamException failure = Failures.classify(thrown);
-    if (run == null) {
-      spec.notices().retrying(failure);
-    } else {
-      run.report(failure);
-    }
+    Run told = tenure == null ? run : tenure.sink(); if (told == null) { spec.notices().retrying(failure); } else { told.report(failure); }
     return failure;
   }
 

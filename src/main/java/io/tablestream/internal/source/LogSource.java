@@ -13,11 +13,12 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** A database's changes as a Flink source. */
-public final class LogSource
+public class LogSource
     implements org.apache.flink.api.connector.source.Source<Event, LogSplit, Boolean> {
   private static final long serialVersionUID = 1L;
 
-  private final SourceSpec spec;
+  private SourceSpec spec;
+private @Nullable Tenure tenure;
   private @Nullable Run run;
 
   public LogSource(SourceSpec spec) {
@@ -28,7 +29,10 @@ public final class LogSource
     return spec;
   }
 
-  /** Joins the source to the target that its changes reach, before the job is submitted. */
+  /** Makes it the source of a query, or changes what it reads, before the job is submitted. */
+protected final void serve(SourceSpec tables, Tenure slot) { spec = tables; tenure = slot; }
+
+/** Joins the source to the target that its changes reach, before the job is submitted. */
   public void feed(Run target) {
     if (run != null) {
       throw new Fatal(
@@ -40,25 +44,23 @@ public final class LogSource
 
   @Override
   public Boundedness getBoundedness() {
-    // Even a source that ends needs checkpoints, which Flink's batch mode would not take.
-    return Boundedness.CONTINUOUS_UNBOUNDED;
+    // Even a replication that ends needs checkpoints, which Flink's batch mode would not take.
+ return tenure != null && tenure.bounded() ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
   public SourceReader<Event, LogSplit> createReader(SourceReaderContext context) {
-    return new LogReader(context, spec, run);
+    return new LogReader(context, spec, run, tenure);
   }
 
   @Override
   public SplitEnumerator<LogSplit, Boolean> createEnumerator(
-      SplitEnumeratorContext<LogSplit> context) {
-    return new RangeEnumerator(context);
+      SplitEnumeratorContext<LogSplit> context) { return new RangeEnumerator(context, tenure != null, false);
   }
 
   @Override
   public SplitEnumerator<LogSplit, Boolean> restoreEnumerator(
-      SplitEnumeratorContext<LogSplit> context, Boolean nothing) {
-    return new RangeEnumerator(context);
+      SplitEnumeratorContext<LogSplit> context, Boolean finished) { return new RangeEnumerator(context, tenure != null, finished && spec.once());
   }
 
   @Override
@@ -69,6 +71,6 @@ public final class LogSource
   @Override
   public SimpleVersionedSerializer<Boolean> getEnumeratorCheckpointSerializer() {
     return new StateFormat<>(
-        "The enumerator's state in the checkpoint", 1, (out, nothing) -> {}, in -> true);
+        "The enumerator's state in the checkpoint", 1, (out, finished) -> out.write(new byte[finished ? 1 : 0]), in -> in.skipBytes(1) == 1);
   }
 }

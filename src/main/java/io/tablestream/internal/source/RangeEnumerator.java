@@ -12,15 +12,15 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out the log split and the ranges of a load, and keeps checkpoints out of a load. It has no
- * state and opens no connection.
+ * Hands out the log split and the ranges of a load, and keeps checkpoints out of a load. It opens no connection, and its state is only whether the source of a query has ended.
  */
 final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
   private static final int NOBODY = -1;
   private static final long NOT_YET = Long.MAX_VALUE;
 
   private final SplitEnumeratorContext<LogSplit> context;
-  private final Set<Integer> withoutSplit = new HashSet<>();
+  private final boolean ofQuery;
+private final Set<Integer> withoutSplit = new HashSet<>();
   private final Deque<Signal.ReadRange> unread = new ArrayDeque<>();
   private final Set<Integer> busy = new HashSet<>();
   private int loadingLead = NOBODY;
@@ -31,16 +31,22 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
 
   private long checkpointAfterLoad = NOT_YET;
 
-  RangeEnumerator(SplitEnumeratorContext<LogSplit> context) {
-    this.context = context;
-  }
+  /** The lead, once it has emitted its first position. */
+private int leadReader = NOBODY;
+
+private long checkpointAfterEnd = NOT_YET;
+
+/** Whether a completed checkpoint holds all that the source will ever emit. */
+private boolean finished;
+
+RangeEnumerator(SplitEnumeratorContext<LogSplit> context, boolean ofQuery, boolean finished) { this.context = context; this.ofQuery = ofQuery; this.finished = finished; }
 
   @Override
   public void start() {}
 
   @Override
   public void addReader(int reader) {
-    if (endedLead != NOBODY) {
+    if (finished || endedLead != NOBODY) {
       context.signalNoMoreSplits(reader);
     } else if (!unread.isEmpty()) {
       handOut(reader);
@@ -51,7 +57,7 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
   @Override
   public void handleSplitRequest(int reader, @Nullable String host) {
     withoutSplit.add(reader);
-    if (withoutSplit.size() == context.currentParallelism()) {
+    if (!finished && withoutSplit.size() == context.currentParallelism()) {
       withoutSplit.remove(0);
       context.assignSplit(LogSplit.FRESH, 0);
     }
@@ -72,7 +78,7 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
       tellLeadIfAllRead();
     } else if (event instanceof Signal.LoadEmitted) {
       loadingLead = NOBODY;
-    } else if (event instanceof Signal.Ended) {
+    } else if (event instanceof Signal.Begun) { leadReader = reader; } else if (event instanceof Signal.Ended) { leadReader = reader;
       endedLead = reader;
       context.registeredReaders().keySet().forEach(context::signalNoMoreSplits);
     }
@@ -104,9 +110,8 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
     busy.clear();
     loadingLead = NOBODY;
     loadAtRisk = false;
-    if (reader == endedLead) {
-      endedLead = NOBODY;
-    }
+    if (reader == endedLead) { endedLead = NOBODY; checkpointAfterEnd = NOT_YET; }
+ if (reader == leadReader) { leadReader = NOBODY; }
   }
 
   /**
@@ -116,16 +121,16 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
    */
   @Override
   public Boolean snapshotState(long checkpoint) {
-    if (loadingLead != NOBODY) {
-      throw new LoadUnderWay();
-    }
-    checkpointAfterLoad = Math.min(checkpointAfterLoad, checkpoint);
-    return true;
+    // A query's first commit replaces its old result, so it must hold the loads of all its sources.
+ boolean starting = ofQuery && !finished && leadReader == NOBODY && !context.registeredReaders().isEmpty();
+ if (starting || loadingLead != NOBODY) { throw new LoadUnderWay(); }
+ if (ofQuery && endedLead != NOBODY) { checkpointAfterEnd = Math.min(checkpointAfterEnd, checkpoint); }
+    checkpointAfterLoad = Math.min(checkpointAfterLoad, checkpoint); return finished || checkpointAfterEnd != NOT_YET;
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
-    loadAtRisk &= checkpoint < checkpointAfterLoad;
+    loadAtRisk &= checkpoint < checkpointAfterLoad; finished |= checkpoint >= checkpointAfterEnd;
   }
 
   @Override

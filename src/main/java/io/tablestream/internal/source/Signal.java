@@ -25,6 +25,9 @@ sealed interface Signal extends SourceEvent {
   /** From the lead: the load and its position are emitted. */
   record LoadEmitted() implements Signal {}
 
-  /** From the lead: there is nothing more to read. */
+  /** From the lead: the first position is emitted, and the log follows. */
+record Begun() implements Signal {}
+
+/** From the lead: there is nothing more to read. */
   record Ended() implements Signal {}
 }

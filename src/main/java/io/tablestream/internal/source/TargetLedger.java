@@ -142,7 +142,7 @@ public final class TargetLedger implements Ledger {
 
   @Override
   public boolean feedsState() {
-    return run.route() == Run.Route.STATEFUL;
+    return run.route() == Run.Route.STATEFUL || run.route() == Run.Route.QUERY;
   }
 
   @Override

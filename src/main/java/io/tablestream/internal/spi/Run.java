@@ -50,15 +50,19 @@ public record Run(
     /** Operators without state. A checkpoint's commits are applied; then progress is the truth. */
     STATELESS,
     /** Operators with state. The checkpoint is the truth, and must agree with progress. */
-    STATEFUL
-  }
+    STATEFUL,
+/** A query over any sources. Its sink's checkpoint is the truth, and must agree with progress. */
+QUERY }
 
   /** Returns a column's name as messages and {@link #replacements} spell it. */
   public static String columnName(TableName table, String column) {
     return table.schema() + "." + table.table() + "." + column;
   }
 
-  public TableName targetOf(TableName table) {
+  /** Returns this run, as one that reads a source through a slot. */
+public Run from(String identity, String itsSlot) { return new Run(name, id, fence, itsSlot, identity, target, targetSchema, targets, reload, replacements, route, caller); }
+
+public TableName targetOf(TableName table) {
     return targets.getOrDefault(
         table, targetSchema == null ? table : new TableName(targetSchema, table.table()));
   }

@@ -32,8 +32,8 @@ public final class Removal {
               ? Names.slot(name, source.identity(), target.identity())
               : progress.slot();
       boolean sameSource = progress == null || progress.source().equals(source.identity());
-      boolean hadSlot = sameSource && drop(name, source, slot);
-      if (!sameSource) {
+      // A query may read several databases, and its progress names the slot in only one.
+boolean hadSlot = drop(name, source, sameSource ? slot : Names.slot(name, source.identity(), target.identity())); if (!sameSource && !slot.isEmpty()) {
         notices.accept(
             "Replication '%s' had another source. If that still exists, remove the slot and the publication %s there: the slot holds its log."
                 .formatted(name, slot));

@@ -85,7 +85,7 @@ public final class Topology {
   private static <T> DataStream<Parcel> route(
       DataStream<T> events, int writers, Run run, String what) {
     return events
-        .transform("Route " + what, EventType.PARCEL, new Router<>(writers))
+        .transform("Route " + what, EventType.PARCEL, new Router<>(writers, true))
         .uid(uid(run.name(), "route-" + what))
         .setParallelism(events.getParallelism());
   }

@@ -1,5 +1,7 @@
 package io.tablestream.jdbc.internal;
 
+import io.tablestream.internal.sink.Outlet;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -92,7 +94,7 @@ final class Applier {
     empty(sql, emptied);
     List<Layout> late = belowReplayedParents(refilled, queries);
     refill(sql, refilled.stream().filter(layout -> !late.contains(layout)).toList(), truncated);
-    applyStages(sql, queries, new Replay.Load(late, inner -> refill(sql, late, truncated)));
+    applyStages(sql, queries, advance, new Replay.Load(late, inner -> refill(sql, late, truncated)));
     for (Map.Entry<TableName, String> shape : advance.shapes().entrySet()) {
       progress.setShape(run, shape.getKey(), shape.getValue());
     }
@@ -210,7 +212,7 @@ final class Applier {
     }
   }
 
-  private void applyStages(Sql sql, List<StageQuery> queries, Replay.Load late)
+  private void applyStages(Sql sql, List<StageQuery> queries, Advance advance, Replay.Load late)
       throws SQLException {
     List<StageQuery> replayed = new ArrayList<>();
     for (StageQuery query : queries) {
@@ -227,7 +229,7 @@ final class Applier {
             switch (method) {
               case MERGE -> new KeyedApply(sql, query).merge();
               case REINSERT -> new KeyedApply(sql, query).reinsert();
-              case MULTISET -> MultisetApply.apply(sql, query);
+              case MULTISET -> MultisetApply.apply(sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
               case REPLAY -> replayed.add(query);
             }
           });

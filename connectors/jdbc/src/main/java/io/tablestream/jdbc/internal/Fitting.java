@@ -1,5 +1,7 @@
 package io.tablestream.jdbc.internal;
 
+import io.tablestream.internal.sink.Outlet;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -39,7 +41,7 @@ final class Fitting {
   Target.Fit fit(
       List<Table> tables, Set<TableName> mustBeEmpty, Set<TableName> replaced, List<Progress> all)
       throws SQLException {
-    Set<TableName> contested = checkOwners(tables, all);
+    Set<TableName> contested = checkOwners(tables, replaced, all);
     checkReplacements(tables);
     boolean silenced = dialect.silencesKeys(sql);
     Set<TableName> emptied = replaced.stream().map(run::targetOf).collect(Collectors.toSet());
@@ -77,17 +79,14 @@ final class Fitting {
   }
 
   /** Two tables that share a target would overwrite each other's rows. Returns those that would. */
-  private Set<TableName> checkOwners(List<Table> tables, List<Progress> all) {
+  private Set<TableName> checkOwners(List<Table> tables, Set<TableName> replaced, List<Progress> all) {
     Set<TableName> contested = new HashSet<>();
     Map<TableName, String> owners = new HashMap<>();
     for (Progress other : all) {
       if (!other.name().equals(run.name())) {
-        other
-            .tables()
-            .values()
-            .forEach(
-                table ->
-                    owners.put(dialect.fold(table.target()), "replication '" + other.name() + "'"));
+        for (Progress.OfTable table : other.tables().values()) {
+ boolean bothAdd = run.route() == Run.Route.QUERY && !replaced.contains(table.target()) && Outlet.isShared(table.shape());
+ if (!bothAdd) { owners.put(dialect.fold(table.target()), "replication '" + other.name() + "'"); } }
       }
     }
     for (Table table : tables) {
@@ -96,8 +95,7 @@ final class Fitting {
       if (owner != null) {
         contested.add(table.name());
         findings.problem(
-            "%s would be copied to %s, which is already the target of %s."
-                .formatted(table.name(), target, owner),
+            run.route() == Run.Route.QUERY ? "%s is already the target of %s.".formatted(target, owner) : "%s would be copied to %s, which is already the target of %s.".formatted(table.name(), target, owner),
             Remedy.OTHER_TABLE.say(run.caller()));
       }
       if (target.schema().equals(ProgressTables.SCHEMA)) {

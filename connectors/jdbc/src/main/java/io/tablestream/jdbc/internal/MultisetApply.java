@@ -1,5 +1,9 @@
 package io.tablestream.jdbc.internal;
 
+import java.util.concurrent.atomic.AtomicLong;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.spi.Remedy;
+
 import java.sql.SQLException;
 
 /**
@@ -9,7 +13,8 @@ import java.sql.SQLException;
 final class MultisetApply {
   private MultisetApply() {}
 
-  static void apply(Sql sql, StageQuery query) throws SQLException {
+  /** Applies it. With {@code whole}, the table must hold every row that is removed. */
+static void apply(Sql sql, StageQuery query, boolean whole) throws SQLException {
     if (!query.staged().removes()) {
       sql.execute(
           "%s FROM %s AS s WHERE %s".formatted(query.insert(), query.stage(), query.live("s")));
@@ -39,11 +44,12 @@ final class MultisetApply {
                 query.stageImage("s"),
                 counted,
                 query.sameRow("s"));
-    if (query.layout().key().isEmpty()) {
-      query.dialect().joinByHash(sql, inner -> sql.execute(delete));
-    } else {
-      sql.execute(delete);
-    }
+    AtomicLong deleted = new AtomicLong();
+ if (query.layout().key().isEmpty()) { query.dialect().joinByHash(sql, inner -> deleted.set(sql.execute(delete))); } else { deleted.set(sql.execute(delete)); }
+ String removed = "SELECT count(*) FROM (%s) AS s WHERE s.nth <= -s.net".formatted(counted);
+ if (whole && sql.one(removed, row -> row.getLong(1)) != deleted.get()) {
+ throw new Fatal("The query retracts a row that the target table %s does not hold. Someone has changed the table, or the query computes values that differ each time, as NOW() does.".formatted(query.layout().target().name()),
+ "Declare a primary key for the table, or leave such values out. " + Remedy.RELOAD.say(query.caller(), query.layout().table().name())); }
     sql.execute("%s FROM (%s) AS s WHERE s.nth <= s.net".formatted(query.insert(), counted));
   }
 }

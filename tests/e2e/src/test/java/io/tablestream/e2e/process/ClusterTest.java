@@ -33,7 +33,7 @@ class ClusterTest {
       String job = FlinkCluster.jobId(submitted.stdout());
       bank.awaitStates(flink, 10);
 
-      taskManagerThatReadsTheLog(job).kill();
+      CLUSTER.taskManagerOfSource(job).kill();
       bank.awaitStates(flink, 5);
 
       String savepoint = stop(job);
@@ -102,13 +102,6 @@ class ClusterTest {
 
   private static String stop(String job) {
     return first("Path: (\\S+)", CLUSTER.flink("stop", job).assertSuccess().stdout());
-  }
-
-  /** The first subtask of the source does, and Flink lists the source's vertex first. */
-  private static ChildProcess taskManagerThatReadsTheLog(String job) {
-    String vertex = first("\"vertices\":\\[\\{\"id\":\"(\\w+)\"", CLUSTER.rest("/jobs/" + job));
-    String subtask = CLUSTER.rest("/jobs/" + job + "/vertices/" + vertex + "/subtasks/0");
-    return CLUSTER.taskManagers().get(Integer.parseInt(first("\"tm-(\\d+)\"", subtask)));
   }
 
   private static String first(String pattern, String text) {

@@ -1,0 +1,148 @@
+package io.tablestream.sql.internal.connector;
+
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.spi.Connector;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import java.util.EnumSet;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.types.FlinkTypes;
+import io.tablestream.internal.model.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import io.tablestream.jobs.internal.QuerySink;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import io.tablestream.internal.spi.Store;
+import org.apache.flink.streaming.api.operators.StreamFlatMap;
+import io.tablestream.internal.model.Table;
+import io.tablestream.TableName;
+import io.tablestream.internal.model.TablePattern;
+import org.apache.flink.api.dag.Transformation;
+
+import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+
+/** Applies any changelog to a table, with one transaction for each checkpoint. */
+final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
+  private final Options options;
+  private final Declared declared;
+  private boolean overwrite;
+
+  ChangelogSink(Options options, Declared declared, boolean overwrite) {
+    this.options = options;
+    this.declared = declared;
+    this.overwrite = overwrite;
+  }
+
+  /** Only for an upsert sink does the planner put changes in order whose key is not the table's. */
+  @Override
+  public ChangelogMode getChangelogMode(ChangelogMode offered) {
+    if (offered.containsOnly(RowKind.INSERT)) {
+      return offered;
+    }
+    return declared.key().isEmpty() ? ChangelogMode.all() : ChangelogMode.upsert(true);
+  }
+
+  @Override
+  public void applyOverwrite(boolean asked) {
+    overwrite = asked;
+  }
+
+  @Override
+  public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+    return (DataStreamSinkProvider) (provider, rows) -> write(rows);
+  }
+
+  private DataStreamSink<?> write(DataStream<RowData> rows) {
+    Table table = target();
+    requireExactRetractions(rows, table);
+    List<LogicalType> types = declared.fields().stream().map(RowType.RowField::getType).toList();
+    return QuerySink.write(
+        rows,
+        new QuerySink.Write(
+            options.address(),
+            table,
+            options.name(),
+            overwrite || options.get(Options.RELOAD),
+            options.parallelism()),
+        Options.CALLER,
+        input -> new Encoder(table, types, input));
+  }
+
+  /** Without a key at both ends, a retraction is matched by all of its values. */
+  private static void requireExactRetractions(DataStream<RowData> rows, Table target) {
+    for (Transformation<?> step : rows.getTransformation().getTransitivePredecessors()) {
+      if (step instanceof OneInputTransformation<?, ?> one
+          && one.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
+          && factory.getOperator() instanceof StreamFlatMap<?, ?> operator
+          && operator.getUserFunction() instanceof Scan scan
+          && scan.retractsInexactly()
+          && !(scan.isKeyed() && target.isKeyed())) {
+        throw new Fatal(
+            "The query reads metadata of %s, in which a retraction differs from the row that it retracts, so %s would keep old rows."
+                .formatted(scan.table(), target.name()),
+            "Declare a primary key for both tables. Or, for a row for each change, declare the source with 'mode' = 'append'.");
+      }
+    }
+  }
+
+  /** Returns the table that the query's rows make, in the target's spelling if it is there. */
+  private Table target() {
+    Address address = options.address();
+    TablePattern pattern = options.table();
+    try (Store store = Connector.of(address).store(address, notice -> {})) {
+      List<TableName> found = pattern.find(store.tables(), store.defaultSchema());
+      if (found.size() > 1) {
+        throw new Fatal(
+            "'%s' may mean any of %s.".formatted(pattern, found),
+            "Write the name in double quotes.");
+      }
+      TableName name = found.isEmpty() ? pattern.toCreate(store.defaultSchema()) : found.get(0);
+      Table existing = found.isEmpty() ? null : store.describe(name);
+      List<Column> columns =
+          declared.fields().stream().map(field -> column(name, field, existing)).toList();
+      return new Table(name, columns, declared.key(), false, "Flink", 0, false);
+    }
+  }
+
+  private static Column column(TableName table, RowType.RowField field, @Nullable Table existing) {
+    Column own = FlinkTypes.column(field.getName(), field.getType());
+    if (own.kind() == Kind.OTHER) {
+      throw new Fatal(
+          "The column %s of %s is declared as %s, which the sink cannot write."
+              .formatted(field.getName(), table, field.getType().asSummaryString()),
+          "Declare it as STRING, and give it a text, such as that of JSON_STRING.");
+    }
+    Column there = existing == null ? null : Declared.find(existing, field.getName());
+    // Flink has only STRING for these, so the database reads the text, or refuses it.
+    boolean asText =
+        there != null
+            && own.kind() == Kind.TEXT
+            && !there.foldsValues()
+            && EnumSet.of(Kind.TEXT, Kind.UUID, Kind.JSON, Kind.OTHER).contains(there.kind());
+    return Columns.like(
+        there != null && asText ? there : own,
+        there == null ? own.name() : there.name(),
+        field.getType().isNullable());
+  }
+
+  @Override
+  public DynamicTableSink copy() {
+    return new ChangelogSink(options, declared, overwrite);
+  }
+
+  @Override
+  public String asSummaryString() {
+    return "TableStream";
+  }
+}

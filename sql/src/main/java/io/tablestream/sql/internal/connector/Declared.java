@@ -1,0 +1,55 @@
+package io.tablestream.sql.internal.connector;
+
+import java.util.Arrays;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.support.Fatal;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.tablestream.internal.model.Table;
+import static java.util.stream.Collectors.joining;
+
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * A table as the user has declared it to Flink.
+ *
+ * @param fields its columns, without those that are computed or metadata
+ * @param key the indexes of its primary key's columns
+ */
+record Declared(List<RowType.RowField> fields, List<Integer> key) {
+  static Declared of(DynamicTableFactory.Context context) {
+    return new Declared(
+        ((RowType) context.getPhysicalRowDataType().getLogicalType()).getFields(),
+        Arrays.stream(context.getPrimaryKeyIndexes()).boxed().toList());
+  }
+
+  /** Returns the column of that spelling, or else the only one that differs in letter case. */
+  static @Nullable Column find(Table table, String name) {
+    int exact = table.indexOf(name);
+    if (exact >= 0) {
+      return table.columns().get(exact);
+    }
+    List<Column> alike =
+        table.columns().stream().filter(column -> column.name().equalsIgnoreCase(name)).toList();
+    if (alike.size() > 1) {
+      throw new Fatal(
+          "%s has several columns that '%s' may mean.".formatted(table.name(), name),
+          "Spell it as one of " + alike.stream().map(Column::name).toList() + ".");
+    }
+    return alike.isEmpty() ? null : alike.get(0);
+  }
+
+  /** Names a row in a message: by its key, or for want of one by its first values. */
+  static String identify(Table table, IntFunction<@Nullable Object> valueAt) {
+    List<Integer> shown =
+        table.key().isEmpty()
+            ? IntStream.range(0, Math.min(table.columns().size(), 4)).boxed().toList()
+            : table.key();
+    return shown.stream()
+        .map(i -> "%s = %.80s".formatted(table.columns().get(i).name(), valueAt.apply(i)))
+        .collect(joining(", "));
+  }
+}

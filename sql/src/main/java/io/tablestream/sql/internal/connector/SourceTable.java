@@ -1,0 +1,184 @@
+package io.tablestream.sql.internal.connector;
+
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.spi.Connector;
+import java.util.EnumSet;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.spi.Findings;
+import io.tablestream.sql.internal.types.FlinkTypes;
+import java.util.HashSet;
+import io.tablestream.internal.model.Kind;
+import java.util.List;
+import java.util.Locale;
+import io.tablestream.sql.internal.query.Metadata;
+import org.jspecify.annotations.Nullable;
+import io.tablestream.jobs.internal.QuerySource;
+import io.tablestream.internal.model.Selection;
+import java.util.Set;
+import io.tablestream.internal.model.Table;
+
+import io.tablestream.internal.spi.Source;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/** A declared table, matched to the source's at its first use. It reads only the catalog. */
+final class SourceTable {
+  /** What all our slots' names start with. The job's own is not known before all its tables are. */
+  private static final String ANY_SLOT = "tablestream_";
+
+  /**
+   * What the source has.
+   *
+   * @param oldRows whether its log holds whole old rows
+   * @param fields one for each declared column
+   */
+  record Found(QuerySource.Database database, Table table, boolean oldRows, List<Field> fields) {}
+
+  private final Options options;
+  private final Declared declared;
+  private @Nullable Found found;
+
+  SourceTable(Options options, Declared declared) {
+    this.options = options;
+    this.declared = declared;
+  }
+
+  Options options() {
+    return options;
+  }
+
+  Declared declared() {
+    return declared;
+  }
+
+  /** Returns whether every row is an insert. */
+  boolean appends() {
+    return options.isBatch() || options.get(Options.MODE) == Options.Mode.APPEND;
+  }
+
+  Found found() {
+    if (found == null) {
+      found = look();
+    }
+    return found;
+  }
+
+  private Found look() {
+    if (options.get(Options.START) == Options.Start.LATEST
+        && (options.isBatch() || options.get(Options.ONCE))) {
+      throw new Fatal(
+          "A source with 'start' = 'latest' that ends at once would give nothing.",
+          "Leave out 'start', or run in streaming mode without 'once'.");
+    }
+    Address address = options.address();
+    Connector connector = Connector.of(address);
+    Findings findings = new Findings(Options.CALLER);
+    try (Source source = connector.source(address, notice -> {});
+        History history = connector.history(address, notice -> {})) {
+      Selection selection = new Selection(List.of(options.table()), List.of());
+      List<Table> tables = source.survey(selection, ANY_SLOT, findings);
+      // Whether the user may make the publication is checked when the job starts.
+      findings.problems().removeIf(problem -> problem.remedy().contains('"' + ANY_SLOT + '"'));
+      if (tables.size() > 1) {
+        findings.problem(
+            "'%s' may mean any of %s."
+                .formatted(options.table(), tables.stream().map(Table::name).toList()),
+            "Write the name in double quotes.");
+      }
+      Fatal.ifAny(findings.problems());
+      Table table = tables.get(0);
+      boolean oldRows = history.tracked().contains(table.name());
+      List<Field> fields = declared.fields().stream().map(f -> match(table, f, findings)).toList();
+      checkKey(table, fields, oldRows, findings);
+      Fatal.ifAny(findings.problems());
+      return new Found(
+          new QuerySource.Database(address, source.identity(), source.instance()),
+          table,
+          oldRows,
+          fields);
+    }
+  }
+
+  private static Field match(Table table, RowType.RowField field, Findings findings) {
+    Column column = Declared.find(table, field.getName());
+    LogicalType type = field.getType();
+    int metadata = Metadata.NAMES.indexOf(field.getName().toLowerCase(Locale.ROOT));
+    if (column == null && metadata >= 0) {
+      checkType(table, Metadata.COLUMNS.get(metadata), type, findings);
+      return new Field.OfChange(Metadata.NAMES.get(metadata), type);
+    }
+    if (column == null) {
+      findings.problem(
+          "The source table %s has no column %s.".formatted(table.name(), field.getName()),
+          "Declare some of " + table.columns().stream().map(Column::name).toList() + ".");
+      return new Field.OfTable(field.getName(), type);
+    }
+    if (!column.logged()) {
+      findings.problem(
+          "The column %s of %s is generated, and the source's log does not hold it."
+              .formatted(column.name(), table.name()),
+          "Declare it as a computed column, or leave it out.");
+    }
+    checkType(table, column, type, findings);
+    return new Field.OfTable(column.name(), type);
+  }
+
+  private static void checkType(Table table, Column column, LogicalType type, Findings findings) {
+    if (!isReadAs(column.kind(), type)) {
+      findings.problem(
+          "The column %s of %s is %s, which cannot be read as %s."
+              .formatted(column.name(), table.name(), column.type(), type.asSummaryString()),
+          "Declare it as %s, or as STRING for its text.".formatted(FlinkTypes.of(column)));
+    }
+  }
+
+  /** A type that holds only some of the values will do: each value is checked as it is read. */
+  private static boolean isReadAs(Kind kind, LogicalType type) {
+    return switch (type.getTypeRoot()) {
+      case CHAR, VARCHAR -> true;
+      case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL ->
+          EnumSet.of(Kind.SMALLINT, Kind.INTEGER, Kind.BIGINT, Kind.DECIMAL).contains(kind);
+      case DOUBLE -> EnumSet.of(Kind.SMALLINT, Kind.INTEGER, Kind.DOUBLE).contains(kind);
+      default -> kind != Kind.OTHER && FlinkTypes.column("", type).kind() == kind;
+    };
+  }
+
+  private void checkKey(Table table, List<Field> fields, boolean oldRows, Findings findings) {
+    Set<String> key = new HashSet<>();
+    for (int index : declared.key()) {
+      key.add(fields.get(index) instanceof Field.OfTable field ? field.column() : "");
+    }
+    if (appends() && !options.isBatch()) {
+      if (!key.isEmpty()) {
+        findings.problem(
+            "With 'mode' = 'append', a key of %s has a row for each change.".formatted(table.name()),
+            "Declare no primary key.");
+      }
+    } else if (!key.isEmpty()) {
+      if (!table.isKeyed() || !key.equals(Set.copyOf(table.keyNames()))) {
+        findings.problem(
+            "The declared primary key is not what identifies the rows of %s at every moment."
+                .formatted(table.name()),
+            table.isKeyed()
+                ? "Declare PRIMARY KEY (%s) NOT ENFORCED.".formatted(keyOf(table))
+                : "Declare no primary key.");
+      }
+    } else if (!oldRows && !options.isBatch()) {
+      findings.problem(
+          "The log does not hold the old rows of %s, and no primary key is declared, so its changes cannot be retracted."
+              .formatted(table.name()),
+          "%s\nOr declare PRIMARY KEY (%s) NOT ENFORCED.".formatted(track(table), keyOf(table)));
+    }
+  }
+
+  private static String keyOf(Table table) {
+    return String.join(", ", table.keyNames());
+  }
+
+  /** Returns the statement after which the log holds a table's whole old rows. */
+  static String track(Table table) {
+    return "In the source, run: ALTER TABLE %s REPLICA IDENTITY FULL;".formatted(table.name());
+  }
+}
