@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses INSERT, UPDATE, DELETE and MERGE, and finds the bounds of queries and expressions. */
@@ -38,7 +39,7 @@ final class WriteParser {
                     || in.sees("ON", "CONFLICT", "(")
                     || in.sees("ON", "CONFLICT", "DO")
                     || in.sees("ON", "CONFLICT", "ON")
-                    || (in.sees("RETURNING") && in.peek(-1).is(")"))
+                    || seesReturning()
                     || in.sees("INSERT", "INTO")
                     || in.sees("MERGE", "INTO"));
     if (in.sees("EMIT")) {
@@ -53,6 +54,16 @@ final class WriteParser {
     }
     refuseReturning();
     return new Fragment(tokens);
+  }
+
+  /** A column or an alias may be called "returning". */
+  private boolean seesReturning() {
+    Token before = in.peek(-1);
+    Token next = in.peek(1);
+    return in.sees("RETURNING")
+        && (before.type() != Token.Type.SYMBOL || before.is(")"))
+        && Stream.of("SELECT", "DISTINCT", "WHERE", "BY", "AND", "OR", "NOT", "ON").noneMatch(before::is)
+        && (next.is("*") || (next.isIdent() && !next.is("FROM")));
   }
 
   Fragment expression(BooleanSupplier stop) {
