@@ -36,9 +36,11 @@ public record TablePattern(String text, @Nullable Part schema, Part table) imple
       return new Part(written.strip(), false);
     }
 
-    String toCreate() { return quoted ? name : name.toLowerCase(Locale.ROOT); }
+    String toCreate() {
+      return quoted ? name : name.toLowerCase(Locale.ROOT);
+    }
 
-boolean isWild() {
+    boolean isWild() {
       return !quoted && name.contains("*");
     }
 
@@ -95,12 +97,16 @@ boolean isWild() {
     return patterns;
   }
 
-  public boolean isWild() { return table.isWild() || (schema != null && schema.isWild()); }
+  public boolean isWild() {
+    return table.isWild() || (schema != null && schema.isWild());
+  }
 
-/** Returns the name that a new table gets: in lower case, but for a part in quotes. */
-public TableName toCreate(String defaultSchema) { return new TableName(schema == null ? defaultSchema : schema.toCreate(), table.toCreate()); }
+  /** Returns the name that a new table gets: in lower case, but for a part in quotes. */
+  public TableName toCreate(String defaultSchema) {
+    return new TableName(schema == null ? defaultSchema : schema.toCreate(), table.toCreate());
+  }
 
-/** Returns the tables that this means. */
+  /** Returns the tables that this means. */
   public List<TableName> find(Collection<TableName> tables, String defaultSchema) {
     Part inSchema = schema == null ? new Part(defaultSchema, true) : schema;
     List<TableName> found =

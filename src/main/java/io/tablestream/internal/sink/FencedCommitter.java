@@ -45,10 +45,15 @@ final class FencedCommitter implements Committer<Part> {
   }
 
   /** In batch mode, Flink gives a restarted committer the same commit, with no checkpoint. */
-private boolean isApplied(Target database, Part part) { return run.route() == Run.Route.QUERY && run.requireCurrent(database.progress(run.name())).position().equals(requireNonNull(part.advance()).to()); }
+  private boolean isApplied(Target database, Part part) {
+    return run.route() == Run.Route.QUERY
+        && run.requireCurrent(database.progress(run.name()))
+            .position()
+            .equals(requireNonNull(part.advance()).to());
+  }
 
-@Override
-public void close() {
+  @Override
+  public void close() {
     if (target != null) {
       target.close();
     }

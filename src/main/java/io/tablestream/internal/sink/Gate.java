@@ -1,43 +1,43 @@
 package io.tablestream.internal.sink;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.codec.StateFormat;
+import io.tablestream.internal.codec.Wire;
 import io.tablestream.internal.model.Advance;
-import org.apache.flink.configuration.CheckpointingOptions;
-import java.util.stream.Collectors;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.internal.spi.Findings;
-import java.util.Iterator;
-import io.tablestream.internal.source.Ledger;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.tablestream.internal.source.LogSplit;
-import java.util.Map;
-import io.tablestream.internal.support.Names;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import io.tablestream.internal.model.Parcel;
 import io.tablestream.internal.model.Position;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.source.Ledger;
+import io.tablestream.internal.source.LogSplit;
+import io.tablestream.internal.source.TargetLedger;
+import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
-import java.util.Set;
-import io.tablestream.internal.codec.StateFormat;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import java.util.StringJoiner;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
 import io.tablestream.internal.spi.Target;
-import io.tablestream.internal.source.TargetLedger;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Names;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import io.tablestream.internal.codec.Wire;
-import static java.util.Objects.requireNonNull;
-
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before the writers of a query's sink, where no one source can vouch for the changes. It

@@ -1,16 +1,16 @@
 package io.tablestream.internal.sink;
 
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
-import java.util.HashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
-import java.io.Serializable;
-import java.util.Set;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
 import io.tablestream.internal.spi.Target;
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A target table of a query, and what a job that starts without a checkpoint does with its rows.

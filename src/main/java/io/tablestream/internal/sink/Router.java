@@ -1,8 +1,5 @@
 package io.tablestream.internal.sink;
 
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.configuration.Configuration;
-
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.internal.model.Advance;
@@ -16,6 +13,8 @@ import io.tablestream.internal.support.Fatal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -31,15 +30,21 @@ public final class Router<T> extends AbstractStreamOperator<Parcel>
 
   private final int writers;
   private final boolean needsCheckpoints;
-private transient @Nullable Packing packing;
+  private transient @Nullable Packing packing;
 
   /** Only a query that ends does without checkpoints: it commits once, at its end. */
-public Router(int writers, boolean needsCheckpoints) { this.writers = writers; this.needsCheckpoints = needsCheckpoints; }
+  public Router(int writers, boolean needsCheckpoints) {
+    this.writers = writers;
+    this.needsCheckpoints = needsCheckpoints;
+  }
 
   @Override
   public void open() throws Exception {
     super.open();
-    Configuration job = getContainingTask().getJobConfiguration(); if (needsCheckpoints || CheckpointingOptions.isCheckpointingEnabled(job)) { Checkpoints.requireAligned(job); }
+    Configuration job = getContainingTask().getJobConfiguration();
+    if (needsCheckpoints || CheckpointingOptions.isCheckpointingEnabled(job)) {
+      Checkpoints.requireAligned(job);
+    }
     packing = new Packing(getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
   }
 

@@ -24,13 +24,17 @@ public class StageSink
     this.run = run;
   }
 
-  protected final Run run() { return run; }
+  protected final Run run() {
+    return run;
+  }
 
-/** Changes the run, before the job is submitted. */
-protected final void setRun(Run changed) { run = changed; }
+  /** Changes the run, before the job is submitted. */
+  protected final void setRun(Run changed) {
+    run = changed;
+  }
 
-@Override
-public CommittingSinkWriter<Parcel, Part> createWriter(WriterInitContext context) {
+  @Override
+  public CommittingSinkWriter<Parcel, Part> createWriter(WriterInitContext context) {
     return new StageWriter(run, context.getTaskInfo().getNumberOfParallelSubtasks());
   }
 

@@ -116,7 +116,7 @@ final class Lead implements AutoCloseable {
     String slot = ledger.slot(source);
     source.acquire(slot, ledger::mayTakeOver);
     ledger.ready(source, restored);
-Ledger.Start start = ledger.begin(restored);
+    Ledger.Start start = ledger.begin(restored);
     attempt = start.attempt();
     position = start.position();
 
@@ -141,7 +141,9 @@ Ledger.Start start = ledger.begin(restored);
     watch.start(attempt, position.step() + (plan.following().isEmpty() ? 1 : 0));
 
     if (plan.toLoad().isEmpty()) {
-      advance(startPlace, 0, replaced, out); phase = Phase.FOLLOWING; enumerator.accept(new Signal.Begun());
+      advance(startPlace, 0, replaced, out);
+      phase = Phase.FOLLOWING;
+      enumerator.accept(new Signal.Begun());
     } else {
       startLoad(source, slot, plan);
     }
@@ -202,7 +204,8 @@ Ledger.Start start = ledger.begin(restored);
     if (spec.once()) {
       end(); // The snapshot is later than the start.
     } else {
-      phase = ledger.isDirect() ? Phase.FOLLOWING : Phase.SETTLING; enumerator.accept(new Signal.Begun());
+      phase = ledger.isDirect() ? Phase.FOLLOWING : Phase.SETTLING;
+      enumerator.accept(new Signal.Begun());
     }
     return true;
   }
@@ -274,9 +277,11 @@ Ledger.Start start = ledger.begin(restored);
     newShapes.clear();
   }
 
-  boolean hasEnded() { return phase == Phase.ENDED; }
+  boolean hasEnded() {
+    return phase == Phase.ENDED;
+  }
 
-private void end() {
+  private void end() {
     phase = Phase.ENDED;
     close();
     enumerator.accept(new Signal.Ended());

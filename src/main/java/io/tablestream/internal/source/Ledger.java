@@ -34,9 +34,9 @@ public interface Ledger extends AutoCloseable {
       long attempt, Position position, Map<TableName, String> shapes, Set<TableName> held) {}
 
   /** Readies the slot, which this connection has acquired, for an attempt. */
-default void ready(Source source, LogSplit restored) {}
+  default void ready(Source source, LogSplit restored) {}
 
-/** Starts an attempt from what the checkpoint held. */
+  /** Starts an attempt from what the checkpoint held. */
   Start begin(LogSplit restored);
 
   /** Returns the tables that the user wants loaded again and that this run has not yet loaded. */

@@ -28,16 +28,18 @@ final class LogReader implements SourceReader<Event, LogSplit> {
   private final SourceSpec spec;
   private final @Nullable Run run;
   private final @Nullable Tenure tenure;
-private final Deque<Signal.ReadRange> ranges = new ArrayDeque<>();
+  private final Deque<Signal.ReadRange> ranges = new ArrayDeque<>();
   private volatile CompletableFuture<Void> available = new CompletableFuture<>();
   private @Nullable Lead lead;
   private @Nullable Source loader;
   private boolean ended;
 
-  LogReader(SourceReaderContext context, SourceSpec spec, @Nullable Run run, @Nullable Tenure tenure) {
+  LogReader(
+      SourceReaderContext context, SourceSpec spec, @Nullable Run run, @Nullable Tenure tenure) {
     this.context = context;
     this.spec = spec;
-    this.run = run; this.tenure = tenure;
+    this.run = run;
+    this.tenure = tenure;
   }
 
   @Override
@@ -55,10 +57,15 @@ private final Deque<Signal.ReadRange> ranges = new ArrayDeque<>();
     wake();
   }
 
-  private Ledger ledger() { if (tenure != null) { return new QueryLedger(spec, tenure); } return run == null ? new CheckpointLedger(spec) : new TargetLedger(run); }
+  private Ledger ledger() {
+    if (tenure != null) {
+      return new QueryLedger(spec, tenure);
+    }
+    return run == null ? new CheckpointLedger(spec) : new TargetLedger(run);
+  }
 
-@Override
-public void handleSourceEvents(SourceEvent event) {
+  @Override
+  public void handleSourceEvents(SourceEvent event) {
     if (event instanceof Signal.ReadRange range) {
       ranges.add(range);
     } else if (lead != null) {
@@ -120,8 +127,10 @@ public void handleSourceEvents(SourceEvent event) {
     try {
       closeLoader(); // No checkpoint falls inside a load.
       // Nothing can go on from a temporary slot. The enumerator keeps that there is no need to.
- boolean spent = tenure != null && tenure.temporary();
- return lead == null || (spent && lead.hasEnded()) ? List.of() : List.of(lead.checkpoint(checkpoint));
+      boolean spent = tenure != null && tenure.temporary();
+      return lead == null || (spent && lead.hasEnded())
+          ? List.of()
+          : List.of(lead.checkpoint(checkpoint));
     } catch (RuntimeException e) {
       throw failed(e);
     }
@@ -137,7 +146,12 @@ public void handleSourceEvents(SourceEvent event) {
 
   private TableStreamException failed(Throwable thrown) {
     TableStreamException failure = Failures.classify(thrown);
-    Run told = tenure == null ? run : tenure.sink(); if (told == null) { spec.notices().retrying(failure); } else { told.report(failure); }
+    Run told = tenure == null ? run : tenure.sink();
+    if (told == null) {
+      spec.notices().retrying(failure);
+    } else {
+      told.report(failure);
+    }
     return failure;
   }
 

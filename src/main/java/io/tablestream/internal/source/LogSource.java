@@ -18,7 +18,7 @@ public class LogSource
   private static final long serialVersionUID = 1L;
 
   private SourceSpec spec;
-private @Nullable Tenure tenure;
+  private @Nullable Tenure tenure;
   private @Nullable Run run;
 
   public LogSource(SourceSpec spec) {
@@ -30,9 +30,12 @@ private @Nullable Tenure tenure;
   }
 
   /** Makes it the source of a query, or changes what it reads, before the job is submitted. */
-protected final void serve(SourceSpec tables, Tenure slot) { spec = tables; tenure = slot; }
+  protected final void serve(SourceSpec tables, Tenure slot) {
+    spec = tables;
+    tenure = slot;
+  }
 
-/** Joins the source to the target that its changes reach, before the job is submitted. */
+  /** Joins the source to the target that its changes reach, before the job is submitted. */
   public void feed(Run target) {
     if (run != null) {
       throw new Fatal(
@@ -45,7 +48,9 @@ protected final void serve(SourceSpec tables, Tenure slot) { spec = tables; tenu
   @Override
   public Boundedness getBoundedness() {
     // Even a replication that ends needs checkpoints, which Flink's batch mode would not take.
- return tenure != null && tenure.bounded() ? Boundedness.BOUNDED : Boundedness.CONTINUOUS_UNBOUNDED;
+    return tenure != null && tenure.bounded()
+        ? Boundedness.BOUNDED
+        : Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
@@ -55,12 +60,14 @@ protected final void serve(SourceSpec tables, Tenure slot) { spec = tables; tenu
 
   @Override
   public SplitEnumerator<LogSplit, Boolean> createEnumerator(
-      SplitEnumeratorContext<LogSplit> context) { return new RangeEnumerator(context, tenure != null, false);
+      SplitEnumeratorContext<LogSplit> context) {
+    return new RangeEnumerator(context, tenure != null, false);
   }
 
   @Override
   public SplitEnumerator<LogSplit, Boolean> restoreEnumerator(
-      SplitEnumeratorContext<LogSplit> context, Boolean finished) { return new RangeEnumerator(context, tenure != null, finished && spec.once());
+      SplitEnumeratorContext<LogSplit> context, Boolean finished) {
+    return new RangeEnumerator(context, tenure != null, finished && spec.once());
   }
 
   @Override
@@ -71,6 +78,9 @@ protected final void serve(SourceSpec tables, Tenure slot) { spec = tables; tenu
   @Override
   public SimpleVersionedSerializer<Boolean> getEnumeratorCheckpointSerializer() {
     return new StateFormat<>(
-        "The enumerator's state in the checkpoint", 1, (out, finished) -> out.write(new byte[finished ? 1 : 0]), in -> in.skipBytes(1) == 1);
+        "The enumerator's state in the checkpoint",
+        1,
+        (out, finished) -> out.write(new byte[finished ? 1 : 0]),
+        in -> in.skipBytes(1) == 1);
   }
 }

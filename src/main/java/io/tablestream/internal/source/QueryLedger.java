@@ -1,9 +1,9 @@
 package io.tablestream.internal.source;
 
-import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.support.Fatal;
 
 /** The ledger of a query's source: its checkpoints, and a slot as its {@link Tenure} says. */
 final class QueryLedger extends CheckpointLedger {

@@ -12,7 +12,8 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out the log split and the ranges of a load, and keeps checkpoints out of a load. It opens no connection, and its state is only whether the source of a query has ended.
+ * Hands out the log split and the ranges of a load, and keeps checkpoints out of a load. It opens
+ * no connection, and its state is only whether the source of a query has ended.
  */
 final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
   private static final int NOBODY = -1;
@@ -20,7 +21,7 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
 
   private final SplitEnumeratorContext<LogSplit> context;
   private final boolean ofQuery;
-private final Set<Integer> withoutSplit = new HashSet<>();
+  private final Set<Integer> withoutSplit = new HashSet<>();
   private final Deque<Signal.ReadRange> unread = new ArrayDeque<>();
   private final Set<Integer> busy = new HashSet<>();
   private int loadingLead = NOBODY;
@@ -32,14 +33,18 @@ private final Set<Integer> withoutSplit = new HashSet<>();
   private long checkpointAfterLoad = NOT_YET;
 
   /** The lead, once it has emitted its first position. */
-private int leadReader = NOBODY;
+  private int leadReader = NOBODY;
 
-private long checkpointAfterEnd = NOT_YET;
+  private long checkpointAfterEnd = NOT_YET;
 
-/** Whether a completed checkpoint holds all that the source will ever emit. */
-private boolean finished;
+  /** Whether a completed checkpoint holds all that the source will ever emit. */
+  private boolean finished;
 
-RangeEnumerator(SplitEnumeratorContext<LogSplit> context, boolean ofQuery, boolean finished) { this.context = context; this.ofQuery = ofQuery; this.finished = finished; }
+  RangeEnumerator(SplitEnumeratorContext<LogSplit> context, boolean ofQuery, boolean finished) {
+    this.context = context;
+    this.ofQuery = ofQuery;
+    this.finished = finished;
+  }
 
   @Override
   public void start() {}
@@ -78,7 +83,10 @@ RangeEnumerator(SplitEnumeratorContext<LogSplit> context, boolean ofQuery, boole
       tellLeadIfAllRead();
     } else if (event instanceof Signal.LoadEmitted) {
       loadingLead = NOBODY;
-    } else if (event instanceof Signal.Begun) { leadReader = reader; } else if (event instanceof Signal.Ended) { leadReader = reader;
+    } else if (event instanceof Signal.Begun) {
+      leadReader = reader;
+    } else if (event instanceof Signal.Ended) {
+      leadReader = reader;
       endedLead = reader;
       context.registeredReaders().keySet().forEach(context::signalNoMoreSplits);
     }
@@ -110,8 +118,13 @@ RangeEnumerator(SplitEnumeratorContext<LogSplit> context, boolean ofQuery, boole
     busy.clear();
     loadingLead = NOBODY;
     loadAtRisk = false;
-    if (reader == endedLead) { endedLead = NOBODY; checkpointAfterEnd = NOT_YET; }
- if (reader == leadReader) { leadReader = NOBODY; }
+    if (reader == endedLead) {
+      endedLead = NOBODY;
+      checkpointAfterEnd = NOT_YET;
+    }
+    if (reader == leadReader) {
+      leadReader = NOBODY;
+    }
   }
 
   /**
@@ -122,15 +135,22 @@ RangeEnumerator(SplitEnumeratorContext<LogSplit> context, boolean ofQuery, boole
   @Override
   public Boolean snapshotState(long checkpoint) {
     // A query's first commit replaces its old result, so it must hold the loads of all its sources.
- boolean starting = ofQuery && !finished && leadReader == NOBODY && !context.registeredReaders().isEmpty();
- if (starting || loadingLead != NOBODY) { throw new LoadUnderWay(); }
- if (ofQuery && endedLead != NOBODY) { checkpointAfterEnd = Math.min(checkpointAfterEnd, checkpoint); }
-    checkpointAfterLoad = Math.min(checkpointAfterLoad, checkpoint); return finished || checkpointAfterEnd != NOT_YET;
+    boolean starting =
+        ofQuery && !finished && leadReader == NOBODY && !context.registeredReaders().isEmpty();
+    if (starting || loadingLead != NOBODY) {
+      throw new LoadUnderWay();
+    }
+    if (ofQuery && endedLead != NOBODY) {
+      checkpointAfterEnd = Math.min(checkpointAfterEnd, checkpoint);
+    }
+    checkpointAfterLoad = Math.min(checkpointAfterLoad, checkpoint);
+    return finished || checkpointAfterEnd != NOT_YET;
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
-    loadAtRisk &= checkpoint < checkpointAfterLoad; finished |= checkpoint >= checkpointAfterEnd;
+    loadAtRisk &= checkpoint < checkpointAfterLoad;
+    finished |= checkpoint >= checkpointAfterEnd;
   }
 
   @Override

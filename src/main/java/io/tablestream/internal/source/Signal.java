@@ -26,8 +26,8 @@ sealed interface Signal extends SourceEvent {
   record LoadEmitted() implements Signal {}
 
   /** From the lead: the first position is emitted, and the log follows. */
-record Begun() implements Signal {}
+  record Begun() implements Signal {}
 
-/** From the lead: there is nothing more to read. */
+  /** From the lead: there is nothing more to read. */
   record Ended() implements Signal {}
 }

@@ -1,8 +1,8 @@
 package io.tablestream.internal.source;
 
-import org.jspecify.annotations.Nullable;
 import io.tablestream.internal.spi.Run;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the source of a query holds its place in the log. The checkpoint is the truth there, so a job

@@ -51,8 +51,11 @@ public record Run(
     STATELESS,
     /** Operators with state. The checkpoint is the truth, and must agree with progress. */
     STATEFUL,
-/** A query over any sources. Its sink's checkpoint is the truth, and must agree with progress. */
-QUERY }
+    /**
+     * A query over any sources. Its sink's checkpoint is the truth, and must agree with progress.
+     */
+    QUERY
+  }
 
   /** Returns a column's name as messages and {@link #replacements} spell it. */
   public static String columnName(TableName table, String column) {
@@ -60,9 +63,23 @@ QUERY }
   }
 
   /** Returns this run, as one that reads a source through a slot. */
-public Run from(String identity, String itsSlot) { return new Run(name, id, fence, itsSlot, identity, target, targetSchema, targets, reload, replacements, route, caller); }
+  public Run from(String identity, String itsSlot) {
+    return new Run(
+        name,
+        id,
+        fence,
+        itsSlot,
+        identity,
+        target,
+        targetSchema,
+        targets,
+        reload,
+        replacements,
+        route,
+        caller);
+  }
 
-public TableName targetOf(TableName table) {
+  public TableName targetOf(TableName table) {
     return targets.getOrDefault(
         table, targetSchema == null ? table : new TableName(targetSchema, table.table()));
   }

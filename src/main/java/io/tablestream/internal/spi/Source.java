@@ -47,9 +47,9 @@ public interface Source extends AutoCloseable {
   void acquire(String slot, BooleanSupplier mayTakeOver);
 
   /** Makes the slot that this connection goes on to make and read end with it. */
-void holdTemporarily();
+  void holdTemporarily();
 
-/** Makes the log show exactly these tables, and returns the shapes that they have now. */
+  /** Makes the log show exactly these tables, and returns the shapes that they have now. */
   Map<TableName, String> publish(String slot, List<Table> tables);
 
   /** Makes the slot unless it is there, and returns the place from which it holds the log. */

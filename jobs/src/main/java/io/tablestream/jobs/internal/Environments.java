@@ -69,16 +69,16 @@ public final class Environments {
   }
 
   /** Gives a query's job a replication's checkpoints, where it has no such options of its own. */
-static void turnOnCheckpoints(StreamExecutionEnvironment env) {
-Configuration given = configuration(env);
-Configuration defaults = defaults(given);
-given.keySet().forEach(defaults::removeKey);
-// The planner's environment can be changed only through this.
-env.getCheckpointConfig().configure(defaults);
-Checkpoints.requireAligned(configuration(env));
-}
+  static void turnOnCheckpoints(StreamExecutionEnvironment env) {
+    Configuration given = configuration(env);
+    Configuration defaults = defaults(given);
+    given.keySet().forEach(defaults::removeKey);
+    // The planner's environment can be changed only through this.
+    env.getCheckpointConfig().configure(defaults);
+    Checkpoints.requireAligned(configuration(env));
+  }
 
-/** Adds what would keep a replication with these options from starting on this Flink. */
+  /** Adds what would keep a replication with these options from starting on this Flink. */
   public static void check(Configuration options, Address target, Findings findings) {
     try {
       requireReachable(forReplication(options), target);

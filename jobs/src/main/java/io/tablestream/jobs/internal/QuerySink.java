@@ -1,52 +1,49 @@
 package io.tablestream.jobs.internal;
 
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
-import org.apache.flink.configuration.StateRecoveryOptions;
-
-import io.tablestream.internal.support.Address;
-import java.util.ArrayList;
-import io.tablestream.internal.spi.Caller;
-import org.apache.flink.configuration.CheckpointingOptions;
-import java.util.Collections;
-import io.tablestream.internal.spi.Connector;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tablestream.internal.model.Event;
+import io.tablestream.TableName;
 import io.tablestream.internal.codec.EventType;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.model.Event;
+import io.tablestream.internal.model.Parcel;
+import io.tablestream.internal.model.Table;
 import io.tablestream.internal.sink.Gate;
-import java.util.function.IntFunction;
+import io.tablestream.internal.sink.Outlet;
+import io.tablestream.internal.sink.Router;
+import io.tablestream.internal.sink.StageSink;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Names;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.functions.MapFunction;
-import io.tablestream.internal.support.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.Optional;
-import io.tablestream.internal.sink.Outlet;
-import io.tablestream.internal.model.Parcel;
-import io.tablestream.internal.spi.Progress;
-import io.tablestream.internal.sink.Router;
-import io.tablestream.internal.spi.Run;
 import java.util.Set;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import io.tablestream.internal.sink.StageSink;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import io.tablestream.internal.spi.Target;
-import org.apache.flink.api.dag.Transformation;
 import java.util.UUID;
-import org.apache.flink.streaming.api.transformations.UnionTransformation;
-
-import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
-import org.apache.flink.streaming.api.transformations.SinkTransformation;
-import org.apache.flink.streaming.api.transformations.WithBoundedness;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import java.util.function.IntFunction;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.SinkTransformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one sink of all tables that a job's queries write in one database, so that they commit
@@ -74,7 +71,7 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
 
   private final transient String instance;
   private final transient String uid;
-private final transient int writers;
+  private final transient int writers;
   private final transient Map<TableName, Outlet> outlets = new LinkedHashMap<>();
   private final transient List<DataStream<Parcel>> inputs = new ArrayList<>();
   private final transient Set<QuerySource> sources = new LinkedHashSet<>();
@@ -83,7 +80,8 @@ private final transient int writers;
   private QuerySink(Run run, String instance, String uid, int writers) {
     super(run);
     this.instance = instance;
-    this.uid = uid; this.writers = writers;
+    this.uid = uid;
+    this.writers = writers;
   }
 
   /**
@@ -103,8 +101,13 @@ private final transient int writers;
     Environments.requireReachable(env, address);
     try (Target target = connector.target(address, notice -> {})) {
       String instance = target.instance();
-QuerySink sink = in(env).stream().filter(each -> each.instance.equals(instance)).findAny().orElseGet(() -> create(env, target, address, write, caller));
-      sink.addOutlet(write, QuerySource.before(rows), target); sink.check(target, Environments.configuration(env));
+      QuerySink sink =
+          in(env).stream()
+              .filter(each -> each.instance.equals(instance))
+              .findAny()
+              .orElseGet(() -> create(env, target, address, write, caller));
+      sink.addOutlet(write, QuerySource.before(rows), target);
+      sink.check(target, Environments.configuration(env));
       return sink.addInput(rows, toChanges.apply(sink.inputs.size()));
     }
   }
@@ -123,10 +126,15 @@ QuerySink sink = in(env).stream().filter(each -> each.instance.equals(instance))
     }
   }
 
-  private static List<QuerySink> in(StreamExecutionEnvironment env) { List<QuerySink> found = new ArrayList<>();
+  private static List<QuerySink> in(StreamExecutionEnvironment env) {
+    List<QuerySink> found = new ArrayList<>();
     for (Transformation<?> step : env.getTransformations()) {
       if (step instanceof SinkTransformation<?, ?> sink
-          && sink.getSink() instanceof QuerySink ours) { found.add(ours); } } return found;
+          && sink.getSink() instanceof QuerySink ours) {
+        found.add(ours);
+      }
+    }
+    return found;
   }
 
   private static QuerySink create(
@@ -150,8 +158,8 @@ QuerySink sink = in(env).stream().filter(each -> each.instance.equals(instance))
     int writers =
         Objects.requireNonNullElse(write.parallelism(), Math.max(1, env.getParallelism()));
     // Sinks into two databases may have one name.
- long twins = in(env).stream().filter(other -> other.run().name().equals(name)).count();
- return new QuerySink(run, target.instance(), "tablestream-" + name + "-" + twins, writers);
+    long twins = in(env).stream().filter(other -> other.run().name().equals(name)).count();
+    return new QuerySink(run, target.instance(), "tablestream-" + name + "-" + twins, writers);
   }
 
   private static String name(Write write) {
@@ -181,12 +189,15 @@ QuerySink sink = in(env).stream().filter(each -> each.instance.equals(instance))
     }
     outlets.merge(name, outlet(write, branches), QuerySink::both);
     follow(branches, target.identity());
-    }
+  }
 
- /** A job that is refused here has neither fenced another, nor made its slot anew. */
- private void check(Target target, Configuration job) {
- boolean fresh = !job.contains(StateRecoveryOptions.SAVEPOINT_PATH) && !HighAvailabilityMode.isHighAvailabilityModeActivated(job);
- Findings findings = new Findings(run().caller()); Outlet.fit(run(), target, List.copyOf(outlets.values()), fresh, findings);
+  /** A job that is refused here has neither fenced another, nor made its slot anew. */
+  private void check(Target target, Configuration job) {
+    boolean fresh =
+        !job.contains(StateRecoveryOptions.SAVEPOINT_PATH)
+            && !HighAvailabilityMode.isHighAvailabilityModeActivated(job);
+    Findings findings = new Findings(run().caller());
+    Outlet.fit(run(), target, List.copyOf(outlets.values()), fresh, findings);
     Fatal.ifAny(findings.problems());
   }
 

@@ -1,43 +1,43 @@
 package io.tablestream.jobs.internal;
 
-import io.tablestream.internal.support.Address;
-import io.tablestream.internal.model.Advance;
-import java.util.ArrayList;
-import io.tablestream.internal.spi.Caller;
-import java.util.stream.Collectors;
-import io.tablestream.internal.model.Column;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tablestream.internal.model.Event;
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
 import io.tablestream.internal.codec.EventType;
-import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.model.Advance;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Event;
+import io.tablestream.internal.model.Parcel;
+import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.sink.Gate;
+import io.tablestream.internal.source.LogSource;
+import io.tablestream.internal.source.SourceSpec;
+import io.tablestream.internal.source.Tenure;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Names;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.tablestream.internal.source.LogSource;
 import java.util.Map;
-import io.tablestream.internal.support.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.tablestream.internal.model.Parcel;
-import io.tablestream.internal.spi.Run;
-import io.tablestream.internal.model.Selection;
 import java.util.Set;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import io.tablestream.internal.source.SourceSpec;
-import org.apache.flink.streaming.api.transformations.SourceTransformation;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import io.tablestream.internal.model.TablePattern;
-import io.tablestream.internal.source.Tenure;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
+import java.util.stream.Collectors;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import static java.util.Objects.requireNonNull;
-
-import io.tablestream.internal.spi.Source;
 import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one source of all tables that a job's queries read from one database, so that every

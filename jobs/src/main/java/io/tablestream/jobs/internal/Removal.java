@@ -33,7 +33,12 @@ public final class Removal {
               : progress.slot();
       boolean sameSource = progress == null || progress.source().equals(source.identity());
       // A query may read several databases, and its progress names the slot in only one.
-boolean hadSlot = drop(name, source, sameSource ? slot : Names.slot(name, source.identity(), target.identity())); if (!sameSource && !slot.isEmpty()) {
+      boolean hadSlot =
+          drop(
+              name,
+              source,
+              sameSource ? slot : Names.slot(name, source.identity(), target.identity()));
+      if (!sameSource && !slot.isEmpty()) {
         notices.accept(
             "Replication '%s' had another source. If that still exists, remove the slot and the publication %s there: the slot holds its log."
                 .formatted(name, slot));

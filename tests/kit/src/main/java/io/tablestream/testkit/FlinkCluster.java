@@ -43,9 +43,11 @@ public final class FlinkCluster implements AutoCloseable {
   private final List<ChildProcess> children = new ArrayList<>();
   private final List<ChildProcess> taskManagers = new ArrayList<>();
   private final Map<String, String> variables;
-private final ChildProcess jobManager;
+  private final ChildProcess jobManager;
 
-  private FlinkCluster(Map<String, String> options, Map<String, String> variables) throws IOException { this.variables = variables;
+  private FlinkCluster(Map<String, String> options, Map<String, String> variables)
+      throws IOException {
+    this.variables = variables;
     configure(options);
     jobManager = launch("jobmanager.sh", List.of("start-foreground"));
   }
@@ -56,10 +58,14 @@ private final ChildProcess jobManager;
   }
 
   /** The options go into the cluster's {@code config.yaml}, and override ours. */
-  public static FlinkCluster start(int taskManagers, Map<String, String> options) { return start(taskManagers, options, Map.of()); }
+  public static FlinkCluster start(int taskManagers, Map<String, String> options) {
+    return start(taskManagers, options, Map.of());
+  }
 
- /** The variables go into the environment of the cluster's processes, and of its clients. */
- public static FlinkCluster start(int taskManagers, Map<String, String> options, Map<String, String> variables) { FlinkCluster cluster;
+  /** The variables go into the environment of the cluster's processes, and of its clients. */
+  public static FlinkCluster start(
+      int taskManagers, Map<String, String> options, Map<String, String> variables) {
+    FlinkCluster cluster;
     try {
       cluster = new FlinkCluster(options, variables);
     } catch (IOException e) {
@@ -81,19 +87,32 @@ private final ChildProcess jobManager;
   }
 
   /**
- * Runs a script in {@code bin/sql-client.sh}, with our jar, to its end. The client exits with 0 even
- * if a statement fails, so the code is 1 here if it has printed an error.
- */
- public Exit sqlClient(Path script) {
- Exit exit = launch("sql-client.sh", List.of("-j", Checkout.clusterJar().toString(), "-hist", directory.resolve("history").toString(), "-f", script.toString())).awaitExit();
- boolean failed = exit.code() == 0 && exit.stdout().contains("[ERROR]");
- return failed ? new Exit(1, exit.stdout(), exit.stderr()) : exit; }
+   * Runs a script in {@code bin/sql-client.sh}, with our jar, to its end. The client exits with 0
+   * even if a statement fails, so the code is 1 here if it has printed an error.
+   */
+  public Exit sqlClient(Path script) {
+    Exit exit =
+        launch(
+                "sql-client.sh",
+                List.of(
+                    "-j",
+                    Checkout.clusterJar().toString(),
+                    "-hist",
+                    directory.resolve("history").toString(),
+                    "-f",
+                    script.toString()))
+            .awaitExit();
+    boolean failed = exit.code() == 0 && exit.stdout().contains("[ERROR]");
+    return failed ? new Exit(1, exit.stdout(), exit.stderr()) : exit;
+  }
 
- public ChildProcess startFlink(String... arguments) {
+  public ChildProcess startFlink(String... arguments) {
     return launch("flink", List.of(arguments));
   }
 
-  /** The id of the job that {@code flink run} or the SQL client submitted, from its standard output. */
+  /**
+   * The id of the job that {@code flink run} or the SQL client submitted, from its standard output.
+   */
   public static String jobId(String output) {
     Matcher id = JOB_ID.matcher(output);
     if (!id.find()) {
@@ -144,17 +163,21 @@ private final ChildProcess jobManager;
   }
 
   /** The one that runs the first subtask of a job's first source, which reads the log. */
- public ChildProcess taskManagerOfSource(String job) {
- String vertex = first("\"vertices\":\\[\\{\"id\":\"(\\w+)\"", rest("/jobs/" + job));
- String subtask = rest("/jobs/" + job + "/vertices/" + vertex + "/subtasks/0");
- return taskManagers.get(Integer.parseInt(first("\"tm-(\\d+)\"", subtask))); }
+  public ChildProcess taskManagerOfSource(String job) {
+    String vertex = first("\"vertices\":\\[\\{\"id\":\"(\\w+)\"", rest("/jobs/" + job));
+    String subtask = rest("/jobs/" + job + "/vertices/" + vertex + "/subtasks/0");
+    return taskManagers.get(Integer.parseInt(first("\"tm-(\\d+)\"", subtask)));
+  }
 
- private static String first(String pattern, String text) {
- Matcher found = Pattern.compile(pattern).matcher(text);
- if (!found.find()) { throw new AssertionError("No " + pattern + " in " + text); }
- return found.group(1); }
+  private static String first(String pattern, String text) {
+    Matcher found = Pattern.compile(pattern).matcher(text);
+    if (!found.find()) {
+      throw new AssertionError("No " + pattern + " in " + text);
+    }
+    return found.group(1);
+  }
 
- public void killTaskManager(int index) {
+  public void killTaskManager(int index) {
     taskManagers.get(index).kill();
   }
 
@@ -198,7 +221,7 @@ private final ChildProcess jobManager;
     Map<String, String> environment = builder.environment();
     environment.keySet().removeIf(name -> name.startsWith("FLINK_") || name.startsWith("HADOOP_"));
     environment.putAll(variables);
-environment.put("JAVA_HOME", System.getProperty("java.home"));
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
     for (String name :
         List.of("FLINK_CONF_DIR", "FLINK_LOG_DIR", "FLINK_PID_DIR", "TABLESTREAM_HOME")) {
       environment.put(name, directory.toString());

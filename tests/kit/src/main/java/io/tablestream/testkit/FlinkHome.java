@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Flink's distribution, which is not on Maven, put together from two conda-forge packages and one jar. */
+/**
+ * Flink's distribution, which is not on Maven, put together from two conda-forge packages and one
+ * jar.
+ */
 final class FlinkHome {
   private static final String VERSION = "2.2.0";
 
@@ -27,10 +30,21 @@ final class FlinkHome {
     copy(home, "apache-flink=" + SCRIPTS_VERSION, "bin", "conf");
     copy(home, "apache-flink-libraries=" + VERSION, "bin", "lib", "opt", "plugins");
     // The SQL client needs the gateway, which the packages lack.
- Programs.run(home, List.of("mvn", "-B", "-q", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy", "-Dartifact=org.apache.flink:flink-sql-gateway:" + VERSION, "-DoutputDirectory=" + home.resolve("opt")));
- for (String jar : List.of("opt/flink-sql-client", "lib/flink-table-planner-loader")) {
- if (!Files.exists(home.resolve(jar + "-" + VERSION + ".jar"))) { throw new IOException("Flink's packages lack " + jar); } }
- Programs.run(home, List.of("chmod", "-R", "a+x", "bin"));
+    Programs.run(
+        home,
+        List.of(
+            "mvn",
+            "-B",
+            "-q",
+            "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy",
+            "-Dartifact=org.apache.flink:flink-sql-gateway:" + VERSION,
+            "-DoutputDirectory=" + home.resolve("opt")));
+    for (String jar : List.of("opt/flink-sql-client", "lib/flink-table-planner-loader")) {
+      if (!Files.exists(home.resolve(jar + "-" + VERSION + ".jar"))) {
+        throw new IOException("Flink's packages lack " + jar);
+      }
+    }
+    Programs.run(home, List.of("chmod", "-R", "a+x", "bin"));
   }
 
   private static void copy(Path home, String condaPackage, String... directories)

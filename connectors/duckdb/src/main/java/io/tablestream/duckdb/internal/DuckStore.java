@@ -8,9 +8,9 @@ import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.store.JdbcStore;
 import io.tablestream.jdbc.internal.store.Trouble;
-import java.sql.Statement;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Statement;
 import java.util.List;
 import java.util.function.Consumer;
 

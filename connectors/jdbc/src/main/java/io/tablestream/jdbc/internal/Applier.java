@@ -1,12 +1,11 @@
 package io.tablestream.jdbc.internal;
 
-import io.tablestream.internal.sink.Outlet;
-
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.sink.Outlet;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.FailurePoint;
@@ -94,7 +93,8 @@ final class Applier {
     empty(sql, emptied);
     List<Layout> late = belowReplayedParents(refilled, queries);
     refill(sql, refilled.stream().filter(layout -> !late.contains(layout)).toList(), truncated);
-    applyStages(sql, queries, advance, new Replay.Load(late, inner -> refill(sql, late, truncated)));
+    applyStages(
+        sql, queries, advance, new Replay.Load(late, inner -> refill(sql, late, truncated)));
     for (Map.Entry<TableName, String> shape : advance.shapes().entrySet()) {
       progress.setShape(run, shape.getKey(), shape.getValue());
     }
@@ -229,7 +229,9 @@ final class Applier {
             switch (method) {
               case MERGE -> new KeyedApply(sql, query).merge();
               case REINSERT -> new KeyedApply(sql, query).reinsert();
-              case MULTISET -> MultisetApply.apply(sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
+              case MULTISET ->
+                  MultisetApply.apply(
+                      sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
               case REPLAY -> replayed.add(query);
             }
           });

@@ -1,13 +1,12 @@
 package io.tablestream.jdbc.internal;
 
-import io.tablestream.internal.sink.Outlet;
-
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.sink.Outlet;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Remedy;
@@ -79,14 +78,21 @@ final class Fitting {
   }
 
   /** Two tables that share a target would overwrite each other's rows. Returns those that would. */
-  private Set<TableName> checkOwners(List<Table> tables, Set<TableName> replaced, List<Progress> all) {
+  private Set<TableName> checkOwners(
+      List<Table> tables, Set<TableName> replaced, List<Progress> all) {
     Set<TableName> contested = new HashSet<>();
     Map<TableName, String> owners = new HashMap<>();
     for (Progress other : all) {
       if (!other.name().equals(run.name())) {
         for (Progress.OfTable table : other.tables().values()) {
- boolean bothAdd = run.route() == Run.Route.QUERY && !replaced.contains(table.target()) && Outlet.isShared(table.shape());
- if (!bothAdd) { owners.put(dialect.fold(table.target()), "replication '" + other.name() + "'"); } }
+          boolean bothAdd =
+              run.route() == Run.Route.QUERY
+                  && !replaced.contains(table.target())
+                  && Outlet.isShared(table.shape());
+          if (!bothAdd) {
+            owners.put(dialect.fold(table.target()), "replication '" + other.name() + "'");
+          }
+        }
       }
     }
     for (Table table : tables) {
@@ -95,7 +101,10 @@ final class Fitting {
       if (owner != null) {
         contested.add(table.name());
         findings.problem(
-            run.route() == Run.Route.QUERY ? "%s is already the target of %s.".formatted(target, owner) : "%s would be copied to %s, which is already the target of %s.".formatted(table.name(), target, owner),
+            run.route() == Run.Route.QUERY
+                ? "%s is already the target of %s.".formatted(target, owner)
+                : "%s would be copied to %s, which is already the target of %s."
+                    .formatted(table.name(), target, owner),
             Remedy.OTHER_TABLE.say(run.caller()));
       }
       if (target.schema().equals(ProgressTables.SCHEMA)) {

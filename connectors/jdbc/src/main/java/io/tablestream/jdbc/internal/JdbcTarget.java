@@ -1,8 +1,7 @@
 package io.tablestream.jdbc.internal;
 
-import io.tablestream.internal.edit.Fit;
-
 import io.tablestream.TableName;
+import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
@@ -111,8 +110,8 @@ public final class JdbcTarget implements Target {
                 run,
                 table.name(),
                 new ProgressTables.Writing(method, !layout.exists(), stage),
- // A query's shape says whose the rows are, which holds until they are replaced.
- loads && run.route() != Run.Route.QUERY);
+                // A query's shape says whose the rows are, which holds until they are replaced.
+                loads && run.route() != Run.Route.QUERY);
             if (loads) {
               createLoad(sql, run, layout, attempt);
             }

@@ -1,10 +1,9 @@
 package io.tablestream.jdbc.internal;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.spi.Remedy;
-
+import io.tablestream.internal.support.Fatal;
 import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Applies the stage of a table whose rows no key tells apart: equal rows are counted up and down,
@@ -14,7 +13,7 @@ final class MultisetApply {
   private MultisetApply() {}
 
   /** Applies it. With {@code whole}, the table must hold every row that is removed. */
-static void apply(Sql sql, StageQuery query, boolean whole) throws SQLException {
+  static void apply(Sql sql, StageQuery query, boolean whole) throws SQLException {
     if (!query.staged().removes()) {
       sql.execute(
           "%s FROM %s AS s WHERE %s".formatted(query.insert(), query.stage(), query.live("s")));
@@ -45,11 +44,19 @@ static void apply(Sql sql, StageQuery query, boolean whole) throws SQLException 
                 counted,
                 query.sameRow("s"));
     AtomicLong deleted = new AtomicLong();
- if (query.layout().key().isEmpty()) { query.dialect().joinByHash(sql, inner -> deleted.set(sql.execute(delete))); } else { deleted.set(sql.execute(delete)); }
- String removed = "SELECT count(*) FROM (%s) AS s WHERE s.nth <= -s.net".formatted(counted);
- if (whole && sql.one(removed, row -> row.getLong(1)) != deleted.get()) {
- throw new Fatal("The query retracts a row that the target table %s does not hold. Someone has changed the table, or the query computes values that differ each time, as NOW() does.".formatted(query.layout().target().name()),
- "Declare a primary key for the table, or leave such values out. " + Remedy.RELOAD.say(query.caller(), query.layout().table().name())); }
+    if (query.layout().key().isEmpty()) {
+      query.dialect().joinByHash(sql, inner -> deleted.set(sql.execute(delete)));
+    } else {
+      deleted.set(sql.execute(delete));
+    }
+    String removed = "SELECT count(*) FROM (%s) AS s WHERE s.nth <= -s.net".formatted(counted);
+    if (whole && sql.one(removed, row -> row.getLong(1)) != deleted.get()) {
+      throw new Fatal(
+          "The query retracts a row that the target table %s does not hold. Someone has changed the table, or the query computes values that differ each time, as NOW() does."
+              .formatted(query.layout().target().name()),
+          "Declare a primary key for the table, or leave such values out. "
+              + Remedy.RELOAD.say(query.caller(), query.layout().table().name()));
+    }
     sql.execute("%s FROM (%s) AS s WHERE s.nth <= s.net".formatted(query.insert(), counted));
   }
 }

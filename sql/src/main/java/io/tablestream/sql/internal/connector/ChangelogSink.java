@@ -1,36 +1,34 @@
 package io.tablestream.sql.internal.connector;
 
-import io.tablestream.internal.support.Address;
+import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jobs.internal.QuerySink;
+import io.tablestream.sql.internal.types.FlinkTypes;
+import java.util.EnumSet;
+import java.util.List;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamFlatMap;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import java.util.EnumSet;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.sql.internal.types.FlinkTypes;
-import io.tablestream.internal.model.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.streaming.api.transformations.OneInputTransformation;
-import io.tablestream.jobs.internal.QuerySink;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
-import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
-import io.tablestream.internal.spi.Store;
-import org.apache.flink.streaming.api.operators.StreamFlatMap;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import io.tablestream.internal.model.TablePattern;
-import org.apache.flink.api.dag.Transformation;
-
 import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
-import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** Applies any changelog to a table, with one transaction for each checkpoint. */
 final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {

@@ -1,31 +1,31 @@
 package io.tablestream.sql.internal.connector;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.internal.model.Column;
+import io.tablestream.jobs.internal.QuerySource;
+import io.tablestream.sql.internal.query.Metadata;
+import io.tablestream.sql.internal.types.FlinkTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.tablestream.internal.model.Column;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
-import org.apache.flink.table.connector.source.DynamicTableSource;
-import io.tablestream.sql.internal.types.FlinkTypes;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tablestream.sql.internal.query.Metadata;
-import io.tablestream.jobs.internal.QuerySource;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.connector.source.ScanTableSource;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
-import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
+import org.apache.flink.table.connector.source.DataStreamScanProvider;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 /** A table's rows, and then its changes in whole transactions. */
 final class ChangelogSource
@@ -108,7 +108,9 @@ final class ChangelogSource
         new Scan(
             found.table().name(),
             fields,
-            table.appends() ? Scan.Form.APPEND : found.oldRows() ? Scan.Form.RETRACT : Scan.Form.UPSERT,
+            table.appends()
+                ? Scan.Form.APPEND
+                : found.oldRows() ? Scan.Form.RETRACT : Scan.Form.UPSERT,
             !table.declared().key().isEmpty(),
             options.get(Options.ON_TRUNCATE) == Options.OnTruncate.IGNORE);
     TypeInformation<RowData> type =

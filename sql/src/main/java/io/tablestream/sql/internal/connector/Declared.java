@@ -1,17 +1,17 @@
 package io.tablestream.sql.internal.connector;
 
-import java.util.Arrays;
-import io.tablestream.internal.model.Column;
-import io.tablestream.internal.support.Fatal;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.tablestream.internal.model.Table;
 import static java.util.stream.Collectors.joining;
 
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Fatal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table as the user has declared it to Flink.

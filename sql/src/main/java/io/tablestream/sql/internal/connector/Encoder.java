@@ -1,22 +1,22 @@
 package io.tablestream.sql.internal.connector;
 
-import java.util.ArrayList;
-import io.tablestream.internal.model.Commit;
-import io.tablestream.internal.model.Event;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.sql.internal.types.FlinkValues;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.tablestream.internal.model.RowBuilder;
-import io.tablestream.internal.model.RowChange;
-import org.apache.flink.table.data.RowData;
-import io.tablestream.internal.spi.Run;
-import io.tablestream.internal.model.Table;
 import static java.util.Objects.requireNonNull;
 
-import org.apache.flink.api.common.functions.RichMapFunction;
+import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.Event;
+import io.tablestream.internal.model.RowBuilder;
+import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.types.FlinkValues;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes changes of a query's rows. The planner sends all rows of a key through one subtask, so each

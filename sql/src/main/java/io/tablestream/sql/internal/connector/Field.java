@@ -1,7 +1,6 @@
 package io.tablestream.sql.internal.connector;
 
 import java.io.Serializable;
-
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** Where one value of a source's row comes from. */

@@ -1,23 +1,22 @@
 package io.tablestream.sql.internal.connector;
 
-import io.tablestream.internal.support.Address;
-import io.tablestream.internal.spi.Caller;
-import org.apache.flink.configuration.Configuration;
-import io.tablestream.internal.support.Fatal;
-import java.util.List;
-import io.tablestream.internal.support.Names;
-import org.jspecify.annotations.Nullable;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Names;
 import io.tablestream.jobs.internal.Topology;
-
+import java.util.List;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.table.factories.DynamicTableFactory;
-import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.jspecify.annotations.Nullable;
 
 /** The options of one table. Their values are looked at only when they are needed. */
 public final class Options {

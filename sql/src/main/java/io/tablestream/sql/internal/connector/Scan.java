@@ -1,33 +1,30 @@
 package io.tablestream.sql.internal.connector;
 
-import java.util.Arrays;
-import io.tablestream.internal.model.Columns;
-import java.time.DateTimeException;
-import io.tablestream.internal.model.Event;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.sql.internal.types.FlinkValues;
-import org.apache.flink.table.data.GenericRowData;
-import io.tablestream.internal.model.Kind;
-import java.util.List;
-import io.tablestream.internal.model.LoadRows;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import io.tablestream.sql.internal.query.Metadata;
-import org.jspecify.annotations.Nullable;
-import io.tablestream.internal.model.RowChange;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.RowKind;
-import io.tablestream.internal.model.Rows;
-import io.tablestream.internal.spi.Run;
-import io.tablestream.internal.model.Table;
 import io.tablestream.TableName;
+import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.model.Event;
+import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.LoadRows;
+import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Rows;
+import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Values;
-
+import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.query.Metadata;
+import io.tablestream.sql.internal.types.FlinkValues;
+import java.time.DateTimeException;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.flink.api.common.functions.FlatMapFunction;
-import org.apache.flink.util.Collector;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.Collector;
+import org.jspecify.annotations.Nullable;
 
 /** Picks one table's changes from the events of its database, and makes Flink's rows of them. */
 final class Scan implements FlatMapFunction<Event, RowData> {
@@ -94,7 +91,9 @@ final class Scan implements FlatMapFunction<Event, RowData> {
       throw lacks(after, "the old row");
     }
     // The planner may drop an UPDATE_BEFORE, and the old key would then stay for ever.
-    if (old != null && after.definition().isKeyed() && !Arrays.equals(old.keyRow(), after.keyRow())) {
+    if (old != null
+        && after.definition().isKeyed()
+        && !Arrays.equals(old.keyRow(), after.keyRow())) {
       out.collect(row(old, RowKind.DELETE));
       out.collect(row(after, RowKind.INSERT));
       return;
@@ -118,7 +117,8 @@ final class Scan implements FlatMapFunction<Event, RowData> {
     int[] columns = indexes(change.definition());
     int[] starts = new int[change.definition().columns().size()];
     Rows.split(change.row(), 0, starts);
-    GenericRowData row = new GenericRowData(form == Form.APPEND ? RowKind.INSERT : kind, columns.length);
+    GenericRowData row =
+        new GenericRowData(form == Form.APPEND ? RowKind.INSERT : kind, columns.length);
     for (int i = 0; i < columns.length; i++) {
       Field field = fields.get(i);
       try {
@@ -138,7 +138,8 @@ final class Scan implements FlatMapFunction<Event, RowData> {
     if (indexes == null) {
       indexes =
           fields.stream()
-              .mapToInt(field -> field instanceof Field.OfTable of ? table.indexOf(of.column()) : -1)
+              .mapToInt(
+                  field -> field instanceof Field.OfTable of ? table.indexOf(of.column()) : -1)
               .toArray();
     }
     return indexes;
@@ -148,7 +149,9 @@ final class Scan implements FlatMapFunction<Event, RowData> {
     int length = Rows.length(change.row(), start);
     LogicalType type = field.type();
     if (length == Rows.UNKNOWN && (change.op().addsRow() || form == Form.RETRACT)) {
-      throw lacks(change, change.op().addsRow() ? "the unchanged large value of " + nameOf(field) : "the old row");
+      throw lacks(
+          change,
+          change.op().addsRow() ? "the unchanged large value of " + nameOf(field) : "the old row");
     }
     if (length < 0) {
       // Flink reads only the key of an upsert changelog's delete.
@@ -163,7 +166,9 @@ final class Scan implements FlatMapFunction<Event, RowData> {
   private static Object withinLength(LogicalType type, Object value, int bytes) {
     if (value instanceof StringData || value instanceof byte[]) {
       int most = LogicalTypeChecks.getLength(type);
-      if (bytes > most && (value instanceof byte[] all ? all.length : value.toString().codePoints().count()) > most) {
+      if (bytes > most
+          && (value instanceof byte[] all ? all.length : value.toString().codePoints().count())
+              > most) {
         throw new IllegalArgumentException("It is too long");
       }
     }
@@ -188,15 +193,20 @@ final class Scan implements FlatMapFunction<Event, RowData> {
   private Fatal unfit(RowChange change, Field field, RuntimeException reason) {
     return new Fatal(
         "The declared type %s cannot hold the value of %s exactly, in the row with %s."
-            .formatted(field.type().asSummaryString(), Run.columnName(name, nameOf(field)), identify(change)),
+            .formatted(
+                field.type().asSummaryString(),
+                Run.columnName(name, nameOf(field)),
+                identify(change)),
         "Declare a type that holds it. A STRING that may be NULL holds every value.",
         reason);
   }
 
   private Fatal lacks(RowChange change, String what) {
     return new Fatal(
-        "The log does not hold %s, in a change of %s with %s.".formatted(what, name, identify(change)),
-        SourceTable.track(change.definition()) + "\nThen run the statement again, from no savepoint.");
+        "The log does not hold %s, in a change of %s with %s."
+            .formatted(what, name, identify(change)),
+        SourceTable.track(change.definition())
+            + "\nThen run the statement again, from no savepoint.");
   }
 
   private static String identify(RowChange change) {

@@ -1,27 +1,25 @@
 package io.tablestream.sql.internal.connector;
 
-import io.tablestream.internal.support.Address;
 import io.tablestream.internal.model.Column;
-import io.tablestream.internal.spi.Connector;
-import java.util.EnumSet;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.internal.spi.Findings;
-import io.tablestream.sql.internal.types.FlinkTypes;
-import java.util.HashSet;
 import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jobs.internal.QuerySource;
+import io.tablestream.sql.internal.query.Metadata;
+import io.tablestream.sql.internal.types.FlinkTypes;
+import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import io.tablestream.sql.internal.query.Metadata;
-import org.jspecify.annotations.Nullable;
-import io.tablestream.jobs.internal.QuerySource;
-import io.tablestream.internal.model.Selection;
 import java.util.Set;
-import io.tablestream.internal.model.Table;
-
-import io.tablestream.internal.spi.Source;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** A declared table, matched to the source's at its first use. It reads only the catalog. */
 final class SourceTable {
@@ -153,7 +151,8 @@ final class SourceTable {
     if (appends() && !options.isBatch()) {
       if (!key.isEmpty()) {
         findings.problem(
-            "With 'mode' = 'append', a key of %s has a row for each change.".formatted(table.name()),
+            "With 'mode' = 'append', a key of %s has a row for each change."
+                .formatted(table.name()),
             "Declare no primary key.");
       }
     } else if (!key.isEmpty()) {

@@ -1,10 +1,9 @@
 package io.tablestream.sql.internal.connector;
 
+import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import java.util.Set;
-
-import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 

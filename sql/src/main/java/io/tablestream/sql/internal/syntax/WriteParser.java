@@ -62,7 +62,8 @@ final class WriteParser {
     Token next = in.peek(1);
     return in.sees("RETURNING")
         && (before.type() != Token.Type.SYMBOL || before.is(")"))
-        && Stream.of("SELECT", "DISTINCT", "WHERE", "BY", "AND", "OR", "NOT", "ON").noneMatch(before::is)
+        && Stream.of("SELECT", "DISTINCT", "WHERE", "BY", "AND", "OR", "NOT", "ON")
+            .noneMatch(before::is)
         && (next.is("*") || (next.isIdent() && !next.is("FROM")));
   }
 

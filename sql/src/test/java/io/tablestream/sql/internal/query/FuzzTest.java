@@ -62,7 +62,9 @@ class FuzzTest {
         }
       }
     } catch (Fatal fatal) {
-      assertThat(fatal.getMessage()).as(text).containsPattern("^(Line \\d+, column \\d+: |There is no)");
+      assertThat(fatal.getMessage())
+          .as(text)
+          .containsPattern("^(Line \\d+, column \\d+: |There is no)");
       refused++;
     }
   }
@@ -90,10 +92,12 @@ class FuzzTest {
   }
 
   private String characters() {
-    StringBuilder text = new StringBuilder(random.nextBoolean() ? "" : String.join(" ", pick(samples)));
+    StringBuilder text =
+        new StringBuilder(random.nextBoolean() ? "" : String.join(" ", pick(samples)));
     for (int i = random.nextInt(12); i >= 0; i--) {
       text.insert(
-          random.nextInt(text.length() + 1), CHARACTERS.charAt(random.nextInt(CHARACTERS.length())));
+          random.nextInt(text.length() + 1),
+          CHARACTERS.charAt(random.nextInt(CHARACTERS.length())));
     }
     return text.toString();
   }

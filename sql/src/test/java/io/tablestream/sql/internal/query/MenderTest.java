@@ -36,7 +36,13 @@ class MenderTest {
         column -> true);
     assertThat(asked)
         .containsExactlyInAnyOrder(
-            "a PLAIN", "s.b PLAIN", "w STREAM", "c STREAM_UNCONSUMED", "d PLAIN", "e PLAIN", "f PLAIN");
+            "a PLAIN",
+            "s.b PLAIN",
+            "w STREAM",
+            "c STREAM_UNCONSUMED",
+            "d PLAIN",
+            "e PLAIN",
+            "f PLAIN");
   }
 
   @Test
@@ -117,7 +123,8 @@ class MenderTest {
         };
     assertThatThrownBy(() -> Mender.mend(Shop.query("TABLE x"), doubling, column -> true))
         .hasMessageContaining("more than 1000000 tokens and columns");
-    assertThatThrownBy(() -> Shop.mend("SELECT *, * FROM (".repeat(40) + "TABLE sent" + ")".repeat(40)))
+    assertThatThrownBy(
+            () -> Shop.mend("SELECT *, * FROM (".repeat(40) + "TABLE sent" + ")".repeat(40)))
         .hasMessageContaining("more than 1000000 tokens and columns");
   }
 }

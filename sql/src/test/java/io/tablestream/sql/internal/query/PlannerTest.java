@@ -101,7 +101,8 @@ class PlannerTest {
 
   private static List<String> rows(String query) throws Exception {
     List<String> rows = new ArrayList<>();
-    try (CloseableIterator<Row> result = TYPED.sqlQuery(Shop.mend(query).sql()).execute().collect()) {
+    try (CloseableIterator<Row> result =
+        TYPED.sqlQuery(Shop.mend(query).sql()).execute().collect()) {
       result.forEachRemaining(row -> rows.add(row.toString()));
     }
     return rows;

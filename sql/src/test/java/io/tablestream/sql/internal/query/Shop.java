@@ -16,7 +16,8 @@ import org.apache.flink.table.api.TableEnvironment;
 
 /** A few tables, a stream and views, as the mender and as Flink know them. */
 final class Shop implements Relations {
-  static final Known PARCELS = new Known(List.of("parcels"), List.of("id", "state", "amount"), false);
+  static final Known PARCELS =
+      new Known(List.of("parcels"), List.of("id", "state", "amount"), false);
   static final Known MOVES =
       new Known(
           List.of("default_database", "moves"),
@@ -36,18 +37,25 @@ final class Shop implements Relations {
 
   private final Map<String, Relation> relations =
       Map.of(
-          "parcels", PARCELS,
-          "moves", MOVES,
-          "mixed", MIXED,
-          "words", WORDS,
-          "sent", view("SELECT * EXCEPT (state) FROM parcels WHERE state = 'sent'"),
-          "recent", view("SELECT id, __commit_timestamp AS at FROM moves"),
-          "endless", view("SELECT * FROM endless"),
+          "parcels",
+          PARCELS,
+          "moves",
+          MOVES,
+          "mixed",
+          MIXED,
+          "words",
+          WORDS,
+          "sent",
+          view("SELECT * EXCEPT (state) FROM parcels WHERE state = 'sent'"),
+          "recent",
+          view("SELECT id, __commit_timestamp AS at FROM moves"),
+          "endless",
+          view("SELECT * FROM endless"),
           "renamed",
-              new View(
-                  query("SELECT id, amount FROM parcels"),
-                  List.of(new Ident("K", false), new Ident("n", false)),
-                  this));
+          new View(
+              query("SELECT id, amount FROM parcels"),
+              List.of(new Ident("K", false), new Ident("n", false)),
+              this));
 
   @Override
   public Relation find(Name name, Mention mention) {
@@ -75,8 +83,7 @@ final class Shop implements Relations {
     TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
     flink.getConfig().set("parallelism.default", "1").set("rest.bind-address", "127.0.0.1");
     String parcel = "(%d, '%s', CAST(1.5 AS " + amountType + ")%s)";
-    String metadata =
-        ", 'INSERT', CAST(7 AS BIGINT), TO_TIMESTAMP_LTZ(0, 3), CAST(0 AS BIGINT)";
+    String metadata = ", 'INSERT', CAST(7 AS BIGINT), TO_TIMESTAMP_LTZ(0, 3), CAST(0 AS BIGINT)";
     create(flink, PARCELS, parcel.formatted(1, "sent", "") + "," + parcel.formatted(2, "new", ""));
     create(flink, MOVES, parcel.formatted(1, "sent", metadata));
     create(flink, MIXED, "(2, 'b', 20), (3, 'c', 30)");
@@ -92,6 +99,7 @@ final class Shop implements Relations {
   private static void create(TableEnvironment flink, Known table, String rows) {
     flink.executeSql(
         "CREATE TEMPORARY VIEW `%s` AS SELECT * FROM (VALUES %s) AS v (`%s`)"
-            .formatted(String.join("`.`", table.path()), rows, String.join("`, `", table.columns())));
+            .formatted(
+                String.join("`.`", table.path()), rows, String.join("`, `", table.columns())));
   }
 }

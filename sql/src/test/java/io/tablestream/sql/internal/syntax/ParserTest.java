@@ -91,9 +91,12 @@ class ParserTest {
           ext.vector(3) | OTHER | ext.vector(3)
           """)
   void aTypeIsTakenInFlinksSpellingAndInPostgreSqls(String written, Kind kind, String type) {
-    Statement.CreateTable table = (Statement.CreateTable) parse("CREATE TABLE t (A " + written + ")");
+    Statement.CreateTable table =
+        (Statement.CreateTable) parse("CREATE TABLE t (A " + written + ")");
     Column column = table.columns().get(0).column();
-    assertThat(column).extracting(Column::name, Column::kind, Column::type).containsExactly("a", kind, type);
+    assertThat(column)
+        .extracting(Column::name, Column::kind, Column::type)
+        .containsExactly("a", kind, type);
     assertThat(table.columns().get(0).rest().tokens()).isEmpty();
   }
 

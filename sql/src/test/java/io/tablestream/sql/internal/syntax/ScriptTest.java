@@ -68,7 +68,8 @@ class ScriptTest {
   void statementsBeforeAFaultComeFirstAndNoneAfterIt() {
     Script script = new Script("SHOW TABLES;\nSELECT 'open; SHOW VIEWS;");
     assertThat(Objects.requireNonNull(script.next()).line()).isEqualTo(1);
-    assertThatThrownBy(script::next).hasMessageStartingWith("Line 2, column 8: expected ' to close");
+    assertThatThrownBy(script::next)
+        .hasMessageStartingWith("Line 2, column 8: expected ' to close");
 
     Script other = new Script("SHOW NOTHING; DROP TABLE t;");
     assertThatThrownBy(other::next).isInstanceOf(Fatal.class);

@@ -1,31 +1,31 @@
 package io.tablestream.e2e.connector;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.tablestream.testkit.contract.DuckDbFixture;
-import io.tablestream.internal.support.FailurePoint;
-import java.util.List;
-import java.util.Map;
-import io.tablestream.testkit.MiniFlink;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tablestream.testkit.PostgresServer;
-import io.tablestream.jobs.Replication;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.tablestream.testkit.TestDatabase;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.util.stream.Collectors.joining;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.flink.core.execution.JobClient;
-import org.junit.jupiter.api.Timeout;
+
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.jobs.Replication;
+import io.tablestream.testkit.MiniFlink;
+import io.tablestream.testkit.PostgresServer;
+import io.tablestream.testkit.TestDatabase;
+import io.tablestream.testkit.contract.DuckDbFixture;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code 'connector' = 'tablestream'} as a sink. */
 @Timeout(180)
@@ -77,7 +77,9 @@ class ConnectorSinkTest extends TableApi {
           job,
           () -> {
             source.execute(change(random, fresh));
-            if (!target.value("SELECT (SELECT sum(n) FROM by_n) = (SELECT sum(total) FROM kinds)").equals("t")) {
+            if (!target
+                .value("SELECT (SELECT sum(n) FROM by_n) = (SELECT sum(total) FROM kinds)")
+                .equals("t")) {
               throw new IllegalStateException("The tables show different commits of the source.");
             }
             assertThat(failed).isDone();
@@ -127,7 +129,13 @@ class ConnectorSinkTest extends TableApi {
     assertThat(duringLoad).containsExactly(List.of("(1,2)", "(2,2)"));
     cancel(anew);
 
-    Replication.builder().from(source.address()).to(target.address()).tables("t").name("sql-public.counts").build().drop();
+    Replication.builder()
+        .from(source.address())
+        .to(target.address())
+        .tables("t")
+        .name("sql-public.counts")
+        .build()
+        .drop();
     assertThat(heldInSource()).isEmpty();
   }
 

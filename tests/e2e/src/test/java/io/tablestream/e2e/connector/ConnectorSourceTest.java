@@ -1,27 +1,26 @@
 package io.tablestream.e2e.connector;
 
-import io.tablestream.testkit.Checkout;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.tablestream.internal.support.FailurePoint;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import io.tablestream.sql.internal.connector.TableStreamFactory;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.sql.internal.connector.TableStreamFactory;
+import io.tablestream.testkit.Checkout;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.ExceptionUtils;
-import org.apache.flink.table.api.ExplainDetail;
-import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** {@code 'connector' = 'tablestream'} as a source. */
 @Timeout(180)
@@ -53,9 +52,12 @@ class ConnectorSourceTest extends TableApi {
               "-D[1, b, DELETE, 2]",
               "+I[2, b, INSERT, 3]",
               "-D[2, b, DELETE, 4]");
-      assertThat(changes).map(row -> row.<Long>getFieldAs(4)).containsOnly(changes.get(0).<Long>getFieldAs(4));
+      assertThat(changes)
+          .map(row -> row.<Long>getFieldAs(4))
+          .containsOnly(changes.get(0).<Long>getFieldAs(4));
       assertThat(changes.get(0).<Long>getFieldAs(4)).isGreaterThan(loaded.<Long>getFieldAs(4));
-      assertThat(changes.get(0).<Instant>getFieldAs(5)).isBetween(loaded.<Instant>getFieldAs(5), Instant.now());
+      assertThat(changes.get(0).<Instant>getFieldAs(5))
+          .isBetween(loaded.<Instant>getFieldAs(5), Instant.now());
     }
     await().atMost(Duration.ofMinutes(1)).until(() -> heldInSource().isEmpty());
   }
@@ -70,7 +72,8 @@ class ConnectorSourceTest extends TableApi {
     into("sums", "n INT");
 
     for (String query : List.of("SELECT a.n + b.n FROM a JOIN b USING (id)", "SELECT n FROM b")) {
-      String plan = flink.explainSql("INSERT INTO sums " + query, ExplainDetail.JSON_EXECUTION_PLAN);
+      String plan =
+          flink.explainSql("INSERT INTO sums " + query, ExplainDetail.JSON_EXECUTION_PLAN);
       assertThat(plan).containsOnlyOnce("\"Data Source\"").doesNotContain("postgresql:");
     }
     assertThat(flink.explainSql("SELECT n FROM a")).contains("project=[n]");
@@ -95,7 +98,12 @@ class ConnectorSourceTest extends TableApi {
             List.of(KEYED + "n DOUBLE", "mode=append"), "Declare no primary key");
     refusals.forEach(
         (declaration, remedy) -> {
-          declare("t", declaration.get(0), url, "t", declaration.stream().skip(1).toArray(String[]::new));
+          declare(
+              "t",
+              declaration.get(0),
+              url,
+              "t",
+              declaration.stream().skip(1).toArray(String[]::new));
           assertThatThrownBy(() -> flink.executeSql("SELECT * FROM t"))
               .extracting(ExceptionUtils::stringifyException)
               .asString()
@@ -140,7 +148,8 @@ class ConnectorSourceTest extends TableApi {
 
     source.execute("UPDATE t SET n = 6 WHERE id = 3");
     assertThatThrownBy(() -> end(job))
-        .hasMessageContainingAll("unchanged large value of body", "id = 3", "REPLICA IDENTITY FULL");
+        .hasMessageContainingAll(
+            "unchanged large value of body", "id = 3", "REPLICA IDENTITY FULL");
   }
 
   @Test
@@ -154,7 +163,8 @@ class ConnectorSourceTest extends TableApi {
 
     source.execute("TRUNCATE t");
     assertThatThrownBy(() -> end(job))
-        .hasMessageContainingAll("public.t was truncated", "Run the statement again", "on-truncate");
+        .hasMessageContainingAll(
+            "public.t was truncated", "Run the statement again", "on-truncate");
     awaitRows(start("INSERT INTO copy SELECT * FROM t"), "copy");
   }
 
@@ -162,9 +172,22 @@ class ConnectorSourceTest extends TableApi {
   void aNamedSlotCarriesEachChangeOnceIntoAForeignSinkAcrossAFailure() throws Exception {
     tracked("t", "n int", "VALUES (1)");
     open();
-    from("t", "n INT, __change_type STRING METADATA", "name=audit", "mode=append", "start=latest", "on-truncate=ignore");
+    from(
+        "t",
+        "n INT, __change_type STRING METADATA",
+        "name=audit",
+        "mode=append",
+        "start=latest",
+        "on-truncate=ignore");
     try (CloseableIterator<Row> result = submit("SELECT * FROM t").collect()) {
-      await().atMost(Duration.ofMinutes(1)).until(() -> source.value("SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn IS NOT NULL").equals("1"));
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () ->
+                  source
+                      .value(
+                          "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn IS NOT NULL")
+                      .equals("1"));
       source.execute("INSERT INTO t VALUES (2)");
       assertThat(result.next()).hasToString("+I[2, INSERT]");
 
@@ -182,7 +205,8 @@ class ConnectorSourceTest extends TableApi {
   void everyOptionIsDescribedInTheManual() throws Exception {
     String manual = Files.readString(Checkout.root().resolve("docs/flink-sql-client.md"));
     TableStreamFactory factory = new TableStreamFactory();
-    assertThat(Stream.concat(factory.requiredOptions().stream(), factory.optionalOptions().stream()))
+    assertThat(
+            Stream.concat(factory.requiredOptions().stream(), factory.optionalOptions().stream()))
         .allSatisfy(
             option -> {
               assertThat(option.description().getBlocks()).isNotEmpty();

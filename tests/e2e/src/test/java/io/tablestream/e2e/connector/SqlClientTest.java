@@ -1,30 +1,30 @@
 package io.tablestream.e2e.connector;
 
-import org.junit.jupiter.api.AutoClose;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tablestream.testkit.Checkout;
 import io.tablestream.testkit.ChildProcess;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
 import io.tablestream.testkit.FlinkCluster;
-import java.util.concurrent.Future;
-import java.util.List;
-import java.util.Map;
 import io.tablestream.testkit.PostgresServer;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.tablestream.testkit.TestDatabase;
-import java.util.concurrent.TimeUnit;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Flink's own {@code sql-client.sh} on a standalone cluster of real processes. */
 class SqlClientTest {
-  private static final String TOTAL = "SELECT sum(checking + savings) || ' of ' || sum(customers), sum(savings) FROM totals";
+  private static final String TOTAL =
+      "SELECT sum(checking + savings) || ' of ' || sum(customers), sum(savings) FROM totals";
 
   @AutoClose private final TestDatabase bank = PostgresServer.source().newDatabase();
   @AutoClose private final TestDatabase reports = PostgresServer.target().newDatabase();
@@ -58,7 +58,8 @@ class SqlClientTest {
             2,
             Map.of("parallelism.default", "2"),
             Map.of("BANK", bank.address(), "REPORTS", reports.address()))) {
-      ChildProcess transfers = bank.pgbench("-n", "-T", "600", "-R", "300", "-f", transfer.toString());
+      ChildProcess transfers =
+          bank.pgbench("-n", "-T", "600", "-R", "300", "-f", transfer.toString());
       Future<?> audits = auditor.scheduleWithFixedDelay(this::audit, 0, 50, TimeUnit.MILLISECONDS);
 
       String job = FlinkCluster.jobId(cluster.sqlClient(script).assertSuccess().stdout());
@@ -76,7 +77,8 @@ class SqlClientTest {
               () -> reports.rows("SELECT * FROM totals ORDER BY 1").equals(bank.rows(query)));
       assertThat(audits).isNotDone();
       assertThat(totals).containsExactly("200000.00 of 1000");
-      assertThat(cluster.rest("/jobs/" + job + "/checkpoints")).containsPattern("\"restored\":[1-9]");
+      assertThat(cluster.rest("/jobs/" + job + "/checkpoints"))
+          .containsPattern("\"restored\":[1-9]");
     } finally {
       auditor.shutdownNow();
     }

@@ -1,24 +1,24 @@
 package io.tablestream.e2e.connector;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.ExecutionException;
-import io.tablestream.internal.support.Failures;
-import java.util.List;
-import io.tablestream.testkit.MiniFlink;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeoutException;
-import io.tablestream.e2e.postgres.TwoDatabases;
 import static java.util.stream.Collectors.joining;
-
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.flink.table.api.TableEnvironment;
-import org.apache.flink.table.api.TableResult;
+
+import io.tablestream.e2e.postgres.TwoDatabases;
+import io.tablestream.internal.support.Failures;
+import io.tablestream.testkit.MiniFlink;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.junit.jupiter.api.AfterEach;
 
 /** Flink's Table API on the test's cluster, with the connector's tables. */
 abstract class TableApi extends TwoDatabases {
@@ -50,7 +50,8 @@ abstract class TableApi extends TwoDatabases {
 
   void tracked(String table, String columns, String values) {
     source.execute(
-        "CREATE TABLE %1$s (%2$s); ALTER TABLE %1$s REPLICA IDENTITY FULL".formatted(table, columns),
+        "CREATE TABLE %1$s (%2$s); ALTER TABLE %1$s REPLICA IDENTITY FULL"
+            .formatted(table, columns),
         "INSERT INTO %s %s".formatted(table, values));
   }
 
@@ -123,7 +124,12 @@ abstract class TableApi extends TwoDatabases {
 
   /** Waits until a target table holds what a query gives in the source. */
   void awaitResult(JobClient job, String table, String query) {
-    awaitRows(job, table, source.rows("SELECT r::text FROM (" + query + ") r ORDER BY 1").stream().map(row -> row.get(0)).toArray(String[]::new));
+    awaitRows(
+        job,
+        table,
+        source.rows("SELECT r::text FROM (" + query + ") r ORDER BY 1").stream()
+            .map(row -> row.get(0))
+            .toArray(String[]::new));
   }
 
   /** The source's slots, each with whether it is temporary, and its publications. */

@@ -1,15 +1,16 @@
 package io.tablestream.e2e.store;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tablestream.testkit.contract.DuckDbFixture;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import org.awaitility.Awaitility;
-import java.sql.Connection;
-import io.tablestream.testkit.contract.DuckDbFixture;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 class DuckDbStoreTest extends StoreContract {
   @TempDir Path directory;
@@ -66,7 +67,8 @@ class DuckDbStoreTest extends StoreContract {
     db.stream("s", db.read("t"));
     db.run("CREATE TABLE u AS SELECT * FROM s");
     assertThat(db.rows("u"))
-        .containsExactly("[1, NULL]|{'a': 'x, y'}|18446744073709551615|-1|2024-01-01 00:00:00.5|1 day");
+        .containsExactly(
+            "[1, NULL]|{'a': 'x, y'}|18446744073709551615|-1|2024-01-01 00:00:00.5|1 day");
     assertThat(db.table("U").columns()).isEqualTo(db.table("t").columns());
     assertRefused("UPDATE t SET ms = '2024-01-01 00:00:00.0005'").hasMessageContaining("exactly");
     assertRefused("UPDATE t SET l = '[1.5]'").hasMessageContaining("exactly");

@@ -1,19 +1,20 @@
 package io.tablestream.e2e.store;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.tablestream.internal.support.Fatal;
-import java.util.List;
-import io.tablestream.internal.edit.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Fatal;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each statement does to a table, in any database. */
 abstract class EditRules {
@@ -81,7 +82,14 @@ abstract class EditRules {
     assertThat(db.rows(c, "")).containsExactly("1|null|u|7");
     assertThat(c.keyNames()).containsExactly("id");
     assertThat(db.store.tables()).containsExactly(new TableName("shop", "Parent"), c.name());
-    for (String row : List.of("1,NULL,'v',1", "2,9,'v',1", "2,NULL,'u',1", "2,NULL,'v',0", "2,NULL,'v',NULL", "10,NULL,'v',1")) {
+    for (String row :
+        List.of(
+            "1,NULL,'v',1",
+            "2,9,'v',1",
+            "2,NULL,'u',1",
+            "2,NULL,'v',0",
+            "2,NULL,'v',NULL",
+            "10,NULL,'v',1")) {
       assertRefused("INSERT INTO shop.c VALUES (" + row + ")")
           .hasMessageContaining("Cannot change shop.c")
           .hasMessageContaining("constraint that stands in their way");
@@ -112,7 +120,13 @@ abstract class EditRules {
   void theFirstClauseThatMatchesActsAndEachIsCounted(String key) {
     createT(key);
     db.stream(
-        "s", CHANGES, "1|a|DELETE", "2|b|UPDATE_BEFORE", "2|B|UPDATE_AFTER", "4|d|INSERT", "5|e|DELETE");
+        "s",
+        CHANGES,
+        "1|a|DELETE",
+        "2|b|UPDATE_BEFORE",
+        "2|B|UPDATE_AFTER",
+        "4|d|INSERT",
+        "5|e|DELETE");
     Outcome outcome =
         db.run(
             """
@@ -144,7 +158,10 @@ abstract class EditRules {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = ';', quoteCharacter = '"', value = {"PRIMARY KEY;(id) = ('2')", "NOT NULL;(id, state) = ('2', 'b')"})
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      value = {"PRIMARY KEY;(id) = ('2')", "NOT NULL;(id, state) = ('2', 'b')"})
   void twoSourceRowsForOneTargetRowAreAnErrorThatNamesIt(String key, String row) {
     createT(key);
     db.stream("s", "id INT, state STRING", "1|x", "2|y", "2|z");
@@ -152,7 +169,8 @@ abstract class EditRules {
         List.of(
             "MERGE INTO t USING s ON t.id = s.id WHEN MATCHED THEN UPDATE SET state = s.state",
             "UPDATE t SET state = s.state FROM s WHERE t.id = s.id")) {
-      assertRefused(statement).hasMessageContaining("More than one source row would change the row " + row);
+      assertRefused(statement)
+          .hasMessageContaining("More than one source row would change the row " + row);
     }
     assertThat(db.run("DELETE FROM t USING s WHERE t.id = s.id").deleted()).isEqualTo(2);
     assertThat(db.rows("t")).containsExactly("3|c");
@@ -210,17 +228,22 @@ abstract class EditRules {
   void aNameThatMeansNothingOrTwoThingsIsRefused() {
     createT("");
     db.stream("s", "id INT", "1");
-    assertRefused("UPDATE t SET state = 'x' FROM s WHERE id = 1").hasMessageContaining("Write t.id or s.id");
+    assertRefused("UPDATE t SET state = 'x' FROM s WHERE id = 1")
+        .hasMessageContaining("Write t.id or s.id");
     assertRefused("UPDATE t SET state = \"sent\"").hasMessageContaining("single quotes");
     assertRefused("DELETE FROM t WHERE t.nope = 1").hasMessageContaining("has no column nope");
     assertRefused("UPDATE t SET state = nope FROM s WHERE s.id = 1").hasMessageContaining("nope");
-    assertRefused("MERGE INTO t USING s ON t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (t.id, 'x')")
+    assertRefused(
+            "MERGE INTO t USING s ON t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (t.id, 'x')")
         .hasMessageContaining("t is no table that can be read here");
   }
 
   @Test
   void aGeneratedColumnIsReadAndNeverWritten() throws SQLException {
-    execute("CREATE TABLE g (id int, twice int GENERATED ALWAYS AS (id * 2)" + stored() + ", n int DEFAULT 3)");
+    execute(
+        "CREATE TABLE g (id int, twice int GENERATED ALWAYS AS (id * 2)"
+            + stored()
+            + ", n int DEFAULT 3)");
     db.run("INSERT INTO g VALUES (1, 5)", "INSERT INTO g VALUES (2, DEFAULT, DEFAULT)");
     assertThat(db.rows("g")).containsExactly("1|2|5", "2|4|3");
     assertRefused("UPDATE g SET twice = 1").hasMessageContaining("is generated");

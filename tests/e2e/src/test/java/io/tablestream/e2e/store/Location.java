@@ -1,35 +1,39 @@
 package io.tablestream.e2e.store;
 
-import io.tablestream.internal.support.Address;
-import java.util.ArrayList;
-import io.tablestream.sql.internal.edit.Binder;
-import io.tablestream.internal.model.Column;
-import io.tablestream.internal.spi.Connector;
-import io.tablestream.internal.edit.Edit;
-import io.tablestream.sql.internal.syntax.Fragment;
-import java.util.HashMap;
-import io.tablestream.internal.edit.Input;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import io.tablestream.sql.internal.query.Metadata;
-import io.tablestream.sql.internal.syntax.Name;
-import java.util.Objects;
-import io.tablestream.internal.edit.Outcome;
-import java.util.function.Predicate;
-import io.tablestream.internal.model.RowBuilder;
-import io.tablestream.internal.model.Rows;
-import io.tablestream.sql.internal.syntax.Script;
-import io.tablestream.sql.internal.syntax.Statement;
-import io.tablestream.internal.spi.Store;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import io.tablestream.sql.internal.syntax.Token;
 import static java.util.stream.Collectors.joining;
 
-/** Runs statements on a store with no Flink: a query's rows are those given for the first name in it. */
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Edit;
+import io.tablestream.internal.edit.Input;
+import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.RowBuilder;
+import io.tablestream.internal.model.Rows;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.Address;
+import io.tablestream.sql.internal.edit.Binder;
+import io.tablestream.sql.internal.query.Metadata;
+import io.tablestream.sql.internal.syntax.Fragment;
+import io.tablestream.sql.internal.syntax.Name;
+import io.tablestream.sql.internal.syntax.Script;
+import io.tablestream.sql.internal.syntax.Statement;
+import io.tablestream.sql.internal.syntax.Token;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * Runs statements on a store with no Flink: a query's rows are those given for the first name in
+ * it.
+ */
 final class Location implements AutoCloseable {
   final Store store;
 
@@ -58,7 +62,8 @@ final class Location implements AutoCloseable {
         (Statement.CreateTable) new Script("CREATE TABLE s (" + columns + ")").next().statement();
     stream(
         name,
-        new Input(declared.columns().stream().map(Statement.ColumnDefinition::column).toList(), rows));
+        new Input(
+            declared.columns().stream().map(Statement.ColumnDefinition::column).toList(), rows));
   }
 
   void stream(String name, Input rows) {
@@ -114,7 +119,9 @@ final class Location implements AutoCloseable {
         snapshot,
         row ->
             rows.add(
-                all.stream().map(i -> Rows.text(row, Rows.field(row, 0, i))).collect(joining("|"))));
+                all.stream()
+                    .map(i -> Rows.text(row, Rows.field(row, 0, i)))
+                    .collect(joining("|"))));
     return rows.stream().sorted().toList();
   }
 

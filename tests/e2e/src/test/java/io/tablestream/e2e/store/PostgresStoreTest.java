@@ -1,23 +1,24 @@
 package io.tablestream.e2e.store;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.awaitility.Awaitility;
-import java.sql.Connection;
-import java.util.concurrent.CyclicBarrier;
-import java.time.Duration;
-import java.util.concurrent.FutureTask;
-import java.util.List;
-import io.tablestream.internal.edit.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tablestream.testkit.PostgresServer;
-import io.tablestream.internal.spi.Store;
-import org.junit.jupiter.api.Test;
-import io.tablestream.testkit.TestDatabase;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.testkit.PostgresServer;
+import io.tablestream.testkit.TestDatabase;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresStoreTest extends StoreContract {
   private final TestDatabase database = PostgresServer.target().newDatabase();
@@ -92,7 +93,8 @@ class PostgresStoreTest extends StoreContract {
                     WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'new')"""));
     try (Connection other = database.connect();
         java.sql.Statement statement = other.createStatement()) {
-      statement.execute("BEGIN; UPDATE t SET state = 'gone' WHERE id = 1; DELETE FROM t WHERE id = 2");
+      statement.execute(
+          "BEGIN; UPDATE t SET state = 'gone' WHERE id = 1; DELETE FROM t WHERE id = 2");
       awaitBusy(start(merge));
       statement.execute("COMMIT");
     }
@@ -104,7 +106,9 @@ class PostgresStoreTest extends StoreContract {
   @ValueSource(strings = {", PRIMARY KEY (id, part)", ""})
   void aMergeMovesRowsBetweenPartitionsAndFillsAnIdentityColumn(String key) {
     database.execute(
-        "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, part int" + key + ") PARTITION BY LIST (part)",
+        "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, part int"
+            + key
+            + ") PARTITION BY LIST (part)",
         "CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1)",
         "CREATE TABLE t2 PARTITION OF t DEFAULT");
     db.run("INSERT INTO t VALUES (DEFAULT, 1), (DEFAULT, 2)");
@@ -139,11 +143,21 @@ class PostgresStoreTest extends StoreContract {
         "CREATE DOMAIN code AS varchar(2)",
         "CREATE TABLE t (c code, v varchar(2), p char(4), a varchar(2)[], n numeric(3,1)[], b bit(3), j jsonb)");
     db.run("INSERT INTO t VALUES ('ab', 'ab', 'ab', '{ab}', '{1.5}', '101', '{\"k\": 1}')");
-    for (String value : List.of("c = 'abc'", "v = 'ab '", "v = v || 'c'", "a = '{abc}'", "n = '{1.55}'", "b = '1011'")) {
+    for (String value :
+        List.of(
+            "c = 'abc'",
+            "v = 'ab '",
+            "v = v || 'c'",
+            "a = '{abc}'",
+            "n = '{1.55}'",
+            "b = '1011'")) {
       assertRefused("UPDATE t SET " + value).hasMessageContaining("public.t");
     }
     db.stream("s", db.read("t"));
-    assertThat(db.run("DELETE FROM t USING s WHERE t.p = s.p AND t.a = s.a AND s.j ? 'k' AND s.j ->> 'k' = '1'").deleted())
+    assertThat(
+            db.run(
+                    "DELETE FROM t USING s WHERE t.p = s.p AND t.a = s.a AND s.j ? 'k' AND s.j ->> 'k' = '1'")
+                .deleted())
         .isEqualTo(1);
     assertRefused("CREATE TABLE " + "é".repeat(32) + " (id INT)").hasMessageContaining("63 bytes");
   }
@@ -153,10 +167,12 @@ class PostgresStoreTest extends StoreContract {
     createT("");
     String user = "writer_" + database.name();
     database.execute(
-        "CREATE ROLE " + user + " LOGIN PASSWORD 'p'", "GRANT SELECT, INSERT, DELETE ON t TO " + user);
+        "CREATE ROLE " + user + " LOGIN PASSWORD 'p'",
+        "GRANT SELECT, INSERT, DELETE ON t TO " + user);
     try (Location limited = new Location(database.address(user, "p"))) {
       limited.stream("s", "id INT", "1");
-      assertThat(limited.run("MERGE INTO t USING s ON t.id = s.id WHEN MATCHED THEN DELETE").deleted())
+      assertThat(
+              limited.run("MERGE INTO t USING s ON t.id = s.id WHEN MATCHED THEN DELETE").deleted())
           .isEqualTo(1);
       assertThatThrownBy(() -> limited.together("m", "DELETE FROM t"))
           .hasMessageContaining("Grant the user CREATE on the database");

@@ -1,28 +1,29 @@
 package io.tablestream.e2e.store;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.tablestream.testkit.Checkout;
-import java.util.concurrent.CompletableFuture;
-import io.tablestream.internal.support.FailurePoint;
-import io.tablestream.testkit.FailurePoints;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.tablestream.internal.edit.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.tablestream.internal.support.Retry;
-import java.sql.SQLException;
-import io.tablestream.internal.spi.Store;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Retry;
+import io.tablestream.testkit.Checkout;
+import io.tablestream.testkit.FailurePoints;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a store promises of transactions, markers and scans, in any database. */
 abstract class StoreContract extends ValueRules {
@@ -33,7 +34,9 @@ abstract class StoreContract extends ValueRules {
   /** Returns a condition that takes hours to evaluate. */
   abstract String slowCondition();
 
-  /** Waits until a thread stands in the database, behind another transaction or in a long statement. */
+  /**
+   * Waits until a thread stands in the database, behind another transaction or in a long statement.
+   */
   abstract void awaitBusy(Thread thread);
 
   static Thread start(FutureTask<?> task) {
@@ -64,7 +67,8 @@ abstract class StoreContract extends ValueRules {
     createT("");
     assertThat(db.store.settle("late")).isFalse();
     db.store.forget("late");
-    assertThatThrownBy(() -> db.together("late", "DELETE FROM t")).hasMessageContaining("has changed nothing");
+    assertThatThrownBy(() -> db.together("late", "DELETE FROM t"))
+        .hasMessageContaining("has changed nothing");
     assertThat(db.rows("t")).hasSize(3);
 
     db.together("timely", "DELETE FROM t");
@@ -96,7 +100,9 @@ abstract class StoreContract extends ValueRules {
 
   @Test
   void markersOfTheFirstFormatOpenAndALaterFormatIsRefused() throws Exception {
-    execute(Files.readString(Checkout.root().resolve("tests/e2e/src/test/resources/formats/1/markers.sql")));
+    execute(
+        Files.readString(
+            Checkout.root().resolve("tests/e2e/src/test/resources/formats/1/markers.sql")));
     assertThat(db.store.settle("committed")).isTrue();
     assertThat(db.store.settle("never")).isFalse();
     execute("UPDATE _tablestream.marker_format SET version = 2");
@@ -108,7 +114,13 @@ abstract class StoreContract extends ValueRules {
   void anInterruptEndsALongStatementAndTheStoreGoesOn() throws Exception {
     createT("");
     FutureTask<Outcome> slow =
-        new FutureTask<>(() -> db.together(null, "TRUNCATE t", "INSERT INTO t VALUES (9, 'z')", "DELETE FROM t WHERE " + slowCondition()));
+        new FutureTask<>(
+            () ->
+                db.together(
+                    null,
+                    "TRUNCATE t",
+                    "INSERT INTO t VALUES (9, 'z')",
+                    "DELETE FROM t WHERE " + slowCondition()));
     Thread thread = start(slow);
     awaitBusy(thread);
     thread.interrupt();

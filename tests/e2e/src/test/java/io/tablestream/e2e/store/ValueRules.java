@@ -1,14 +1,15 @@
 package io.tablestream.e2e.store;
 
-import java.util.Arrays;
-import java.util.Collections;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** How values get into a table and out of it, in any database. */
 abstract class ValueRules extends EditRules {
@@ -107,7 +108,8 @@ abstract class ValueRules extends EditRules {
     assertRefused("UPDATE t SET i = 0.5").hasMessageContaining("'0.5' exactly");
 
     db.stream("s", "v DECIMAL(38,18)", "1.005", "0.100000000000000000");
-    String merge = "MERGE INTO t USING s ON FALSE WHEN NOT MATCHED AND %s THEN INSERT (n, d) VALUES (v, v)";
+    String merge =
+        "MERGE INTO t USING s ON FALSE WHEN NOT MATCHED AND %s THEN INSERT (n, d) VALUES (v, v)";
     assertRefused(merge.formatted("v > 1")).hasMessageContaining("'1.005' exactly");
     db.run(merge.formatted("v < 1"));
     assertThat(db.rows("t")).containsExactly("null|0.10|null|null|0.1|null");

@@ -7,8 +7,8 @@ import io.tablestream.jdbc.internal.Bulk;
 import io.tablestream.jdbc.internal.Dialect;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
-import java.sql.Statement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
