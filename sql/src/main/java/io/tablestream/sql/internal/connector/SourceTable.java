@@ -6,6 +6,7 @@ import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
