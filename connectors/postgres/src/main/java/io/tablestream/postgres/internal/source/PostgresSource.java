@@ -40,6 +40,10 @@ public final class PostgresSource implements Source {
   private final Server server;
   private final Consumer<String> notices;
   private boolean republished;
+  private boolean temporary;
+
+  /** The connection that has made a temporary slot, which no other may read. */
+  private @Nullable Server holder;
 
   public PostgresSource(Server server, Consumer<String> notices) {
     this.server = server;
@@ -104,6 +108,16 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public void holdTemporarily() {
+    temporary = true;
+  }
+
+  private Slot.Made hold(Sql sql, String slot) throws SQLException {
+    holder = server.forReplication();
+    return slot(slot).makeFor(sql, holder);
+  }
+
+  @Override
   public Map<TableName, String> publish(String slot, List<Table> tables) {
     return server.call(
         "make the publication " + slot,
@@ -126,7 +140,11 @@ public final class PostgresSource implements Source {
     return server.call(
         "make the slot " + slot,
         sql -> {
-          Long lsn = republished ? null : slot(slot).confirmed(sql);
+          if (temporary) {
+ long held = hold(sql, slot).lsn();
+ return Place.current(sql).at(held).toString();
+}
+Long lsn = republished ? null : slot(slot).confirmed(sql);
           if (lsn == null) {
             try (Server replication = server.forReplication()) {
               lsn = slot(slot).make(sql, replication).lsn();
@@ -143,10 +161,12 @@ public final class PostgresSource implements Source {
       return server.call(
           "take a snapshot",
           outer -> {
-            Slot.Made made =
-                anew
-                    ? slot(slot).make(outer, replication)
-                    : slot(slot).makeTemporary(outer, replication);
+            Slot.Made made;
+if (!anew) {
+  made = slot(slot).makeTemporary(outer, replication);
+} else {
+  made = temporary ? hold(outer, slot) : slot(slot).make(outer, replication);
+}
             return outer.transaction(sql -> plan(sql, slot, tables, made, replication));
           });
     } catch (RuntimeException e) {
@@ -244,8 +264,8 @@ public final class PostgresSource implements Source {
 
   @Override
   public Log log(Log.Request request) {
-    return new PostgresLog(
-        server, request, server.forReplication(), request.slot(), Long.MAX_VALUE);
+    Server replication = holder == null ? server.forReplication() : holder;
+return new PostgresLog(server, request, replication, request.slot(), Long.MAX_VALUE);
   }
 
   @Override
@@ -269,6 +289,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public void close() {
-    server.close();
+if (holder != null) { holder.close(); }
+server.close();
   }
 }

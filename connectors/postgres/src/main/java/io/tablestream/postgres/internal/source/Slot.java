@@ -177,6 +177,11 @@ final class Slot {
             : "LOGICAL pgoutput (");
   }
 
+  /** Makes the slot so that it goes with a replication connection. */
+  Made makeFor(Sql sql, Server replication) throws SQLException {
+    return create(sql, replication, name, "TEMPORARY LOGICAL pgoutput (");
+  }
+
   /** Makes another slot, only for its snapshot. It goes with the connection. */
   Made makeTemporary(Sql sql, Server replication) throws SQLException {
     return create(sql, replication, temporaryName(), "TEMPORARY LOGICAL pgoutput (");
