@@ -9,6 +9,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.support.Fatal;
 import java.sql.SQLException;
 import java.util.List;
+import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

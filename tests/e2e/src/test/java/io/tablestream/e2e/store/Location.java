@@ -191,12 +191,6 @@ final class Location implements AutoCloseable {
                   .map(row -> Rows.select(row, taken))
                   .iterator();
       inputs.add(new Input(taken.stream().map(all.columns()::get).toList(), rows));
-      return new Binder.Planned(inputs.size() - 1, inputs.get(inputs.size() - 1).columns());
-    }
-
-    @Override
-    public Binder.Planned rows(Input rows) {
-      throw new UnsupportedOperationException();
-    }
+      return new Binder.Planned(inputs.size() - 1, inputs.get(inputs.size() - 1).columns()); }
   }
 }
