@@ -41,6 +41,8 @@ final class DuckCatalog {
 
   private record Relation(TableName name, String created) {}
 
+  private record Described(Column column, boolean inKey) {}
+
   private DuckCatalog() {}
 
   static List<TableName> tables(Sql sql) throws SQLException {
@@ -64,15 +66,16 @@ final class DuckCatalog {
     }
     String created = found.get(0).created();
     List<Integer> key = new ArrayList<>();
-    List<Column> columns =
+    List<Column> columns = new ArrayList<>();
+    for (Described each :
         sql.list(
             "DESCRIBE " + dialect.name(sql, name),
-            row -> {
-              if (!created.isEmpty() && "PRI".equals(row.getString("key"))) {
-                key.add(row.getRow() - 1);
-              }
-              return column(row, created);
-            });
+            row -> new Described(column(row, created), "PRI".equals(row.getString("key"))))) {
+      if (each.inKey() && !created.isEmpty()) {
+        key.add(columns.size());
+      }
+      columns.add(each.column());
+    }
     return new Table(
         found.get(0).name(),
         columns,
