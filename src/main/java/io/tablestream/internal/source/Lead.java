@@ -229,7 +229,8 @@ final class Lead implements AutoCloseable {
       reading.verify();
       nextHeartbeat = System.nanoTime() + HEARTBEAT.toNanos();
     }
-    if (done || beat || emitted.getPlain()) {
+    // Whoever has marked the log may be waiting for progress to get there.
+    if (reading.takeMarked() || done || beat || emitted.getPlain()) {
       advance(reading.place(), reading.asOf(), List.of(), out);
       unverified = !done && !beat;
     }

@@ -81,6 +81,9 @@ public interface History extends AutoCloseable {
   /** Returns the earliest place from which the slot can be read, or null if it cannot be at all. */
   @Nullable String earliest(String slot);
 
+  /** Returns whether a job has the slot at this moment. See {@link Source#acquire}. */
+  boolean isTaken(String slot);
+
   /** See {@link Source#release}. */
   void release(String slot, String place);
 

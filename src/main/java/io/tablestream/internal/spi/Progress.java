@@ -2,6 +2,9 @@ package io.tablestream.internal.spi;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Position;
+import io.tablestream.internal.model.Times;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +29,16 @@ public record Progress(
     long updatedAt,
     @Nullable String lastError,
     Map<TableName, OfTable> tables) {
+
+  /**
+   * Returns for how many seconds the target has not been known to hold every commit; null before
+   * the first.
+   */
+  public @Nullable Double lag(Instant now) {
+    return asOf == 0
+        ? null
+        : Math.max(0, Duration.between(Times.instant(asOf), now).toMillis()) / 1000.0;
+  }
 
   /**
    * What a target knows of one table.

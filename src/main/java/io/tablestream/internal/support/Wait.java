@@ -16,9 +16,9 @@ public final class Wait {
     this.notices = notices;
   }
 
-  /** Sleeps until the next look. */
+  /** Sleeps until the next look. An empty notice is not said. */
   public void pause(String notice) {
-    if (hasLasted(SILENT) && !notice.equals(said)) {
+    if (hasLasted(SILENT) && !notice.isEmpty() && !notice.equals(said)) {
       said = notice;
       notices.accept(notice);
     }

@@ -7,6 +7,7 @@ import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
@@ -14,6 +15,7 @@ import io.tablestream.internal.support.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -58,6 +60,29 @@ public record TableCopy(
       StreamExecutionEnvironment env, Set<Flag> flags, Consumer<String> notices) {
     Environments.addDefaults(env);
     return Submitted.direct(env, spec(flags), sink(flags), null, notices);
+  }
+
+  /** Raises the fence, after which no run that is still going can commit. */
+  public void fence(Consumer<String> notices) {
+    try (Target database = Connector.of(to).target(to, notices)) {
+      Progress progress = database.progress(name);
+      if (progress != null) {
+        database.claim(
+            new Run(
+                name,
+                UUID.randomUUID().toString(),
+                progress.fence() + 1,
+                slot,
+                progress.source(),
+                to,
+                null,
+                Map.of(source, this.target),
+                List.of(),
+                Map.of(),
+                Run.Route.DIRECT,
+                caller));
+      }
+    }
   }
 
   /** Removes progress and stages, which stops a run that is still going. Slot and data stay. */

@@ -31,13 +31,6 @@ record Status(Progress progress, Instant now) {
     return table.shape() == null ? "loading" : "streaming";
   }
 
-  /**
-   * Returns for how long the target has not been known to hold every commit; null before the first.
-   */
-  private @Nullable Double lag() {
-    return progress.asOf() == 0 ? null : secondsSince(progress.asOf());
-  }
-
   private double secondsSince(long micros) {
     return Math.max(0, Duration.between(Times.instant(micros), now).toMillis()) / 1000.0;
   }
@@ -48,7 +41,7 @@ record Status(Progress progress, Instant now) {
     fields.put("name", progress.name());
     fields.put("phase", phase());
     fields.put("position", progress.position().isNone() ? null : progress.position().place());
-    fields.put("lag_seconds", lag());
+    fields.put("lag_seconds", progress.lag(now));
     fields.put("updated_at", Times.instant(progress.updatedAt()).toString());
     fields.put("slot", progress.slot());
     fields.put("last_error", progress.lastError());
@@ -70,7 +63,7 @@ record Status(Progress progress, Instant now) {
   }
 
   String text() {
-    Double lag = lag();
+    Double lag = progress.lag(now);
     List<List<String>> summary = new ArrayList<>();
     summary.add(List.of("Replication", progress.name()));
     summary.add(List.of("Phase", phase()));

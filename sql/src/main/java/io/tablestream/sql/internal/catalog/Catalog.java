@@ -113,6 +113,10 @@ public final class Catalog implements AutoCloseable {
     return new StreamEntries(this);
   }
 
+  public CdcEntries cdcTables() {
+    return new CdcEntries(this);
+  }
+
   public Retentions retentions() {
     return new Retentions(this);
   }

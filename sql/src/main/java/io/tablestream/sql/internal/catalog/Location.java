@@ -3,6 +3,7 @@ package io.tablestream.sql.internal.catalog;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import java.util.function.Consumer;
@@ -34,6 +35,10 @@ public record Location(String name, String scheme, String text) {
 
   public Store store(Consumer<String> notices) {
     return connector().store(address(), notices);
+  }
+
+  public Target target(Consumer<String> notices) {
+    return connector().target(address(), notices);
   }
 
   public History history(Consumer<String> notices) {

@@ -46,7 +46,7 @@ public final class Locks {
     return attempt("stream " + stream.id(), false);
   }
 
-  /** Held to create or drop a location's streams and slots. It is taken before any other. */
+  /** Held to create or drop a location's streams and slots. It is taken before a stream's. */
   public Lock definitions(String location) {
     return await(
         "definitions " + location,
@@ -68,9 +68,18 @@ public final class Locks {
     return attempt("log " + slot, false);
   }
 
-  /** Takes any other lock, unless someone holds it. */
-  public @Nullable Lock tryNamed(String name) {
-    return attempt(name, false);
+  /** Held to alter or drop a CDC table. It is taken before any other. */
+  public Lock cdcTable(CdcEntry table) {
+    return await("cdc table " + table.id(), false, "another statement that alters " + table.name());
+  }
+
+  /** Held while a session runs a CDC table's job, or keeps all others from doing so. */
+  public Lock job(CdcEntry table) {
+    return await("job " + table.id(), false, "the job of " + table.name());
+  }
+
+  public @Nullable Lock tryJob(CdcEntry table) {
+    return attempt("job " + table.id(), false);
   }
 
   private Lock await(String name, boolean shared, String holder) {

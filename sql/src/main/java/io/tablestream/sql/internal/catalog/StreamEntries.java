@@ -46,6 +46,11 @@ public final class StreamEntries {
         .orElse(null);
   }
 
+  /** Returns the stream of a CDC table, or null if both have been dropped. */
+  public @Nullable StreamEntry of(CdcEntry table) {
+    return where("id = ?", table.stream()).stream().findAny().orElse(null);
+  }
+
   /** Returns the stream as it is now. */
   public StreamEntry refresh(StreamEntry stream) {
     return where("id = ?", stream.id()).stream()

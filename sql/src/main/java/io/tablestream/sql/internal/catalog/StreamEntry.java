@@ -48,6 +48,11 @@ public record StreamEntry(
    */
   public record Consumed(long version, long micros) {}
 
+  /** Returns it as if it stood at another cursor. */
+  public StreamEntry at(Cursor other) {
+    return new StreamEntry(id, name, definition, slot, other, initialRows, consumed, cdcTable);
+  }
+
   public String location() {
     return name.location();
   }

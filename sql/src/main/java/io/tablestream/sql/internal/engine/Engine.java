@@ -1,5 +1,7 @@
 package io.tablestream.sql.internal.engine;
 
+import io.tablestream.internal.support.Retry;
+import io.tablestream.jobs.internal.Environments;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -7,6 +9,7 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.dag.Pipeline;
 import org.apache.flink.client.ClientUtils;
 import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
+import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
@@ -66,6 +69,24 @@ public final class Engine implements AutoCloseable {
     start();
     all.set(DeploymentOptions.TARGET, "local").set(DeploymentOptions.ATTACHED, true);
     return new StreamExecutionEnvironment(new Executors(), all, Engine.class.getClassLoader());
+  }
+
+  /** Asks the cluster to cancel a job, if it is one that can be asked and has that job. */
+  public void cancel(String job) {
+    Configuration configuration =
+        embedded
+            ? new Configuration()
+            : Environments.configuration(environment(new Configuration()));
+    if ("remote".equals(configuration.get(DeploymentOptions.TARGET))) {
+      try (RestClusterClient<String> client =
+          new RestClusterClient<>(configuration, "tablestream")) {
+        client.cancel(JobID.fromHexString(job)).get();
+      } catch (InterruptedException e) {
+        throw Retry.interrupted(e);
+      } catch (Exception notThere) {
+        // The job has ended, or is another cluster's. Its fence will end it.
+      }
+    }
   }
 
   /** Starts the embedded Flink in the background, unless it runs. */

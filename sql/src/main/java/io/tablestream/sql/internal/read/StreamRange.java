@@ -8,6 +8,7 @@ import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Notices;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param until the statement's start
  * @param initialRows if not null, the stored rows that it gives in place of any change
+ * @param followed whether a CDC table consumes it. What that applies meanwhile is left out.
  */
 public record StreamRange(
     FullName name,
@@ -38,7 +40,8 @@ public record StreamRange(
     Table table,
     Cursor from,
     String until,
-    @Nullable String initialRows)
+    @Nullable String initialRows,
+    boolean followed)
     implements Serializable {
   public static StreamRange of(StreamEntry stream, Address address, Table table, String until) {
     return new StreamRange(
@@ -49,7 +52,8 @@ public record StreamRange(
         table,
         stream.cursor(),
         until,
-        stream.initialRows());
+        stream.initialRows(),
+        stream.cdcTable() != null);
   }
 
   boolean needsNetting() {
@@ -70,7 +74,7 @@ public record StreamRange(
       AtomicBoolean afterOldRow = new AtomicBoolean();
       history.read(
           slot,
-          Map.of(table, from),
+          start(history),
           until,
           change -> {
             boolean hasOldRow = afterOldRow.getPlain();
@@ -85,12 +89,21 @@ public record StreamRange(
     }
   }
 
+  private Map<Table, Cursor> start(History history) {
+    String earliest = followed ? history.earliest(slot) : null;
+    return Map.of(
+        table,
+        earliest != null && history.version(earliest) > history.version(from.place())
+            ? new Cursor(new Moment(earliest, from.moment().micros()), from.shape())
+            : from);
+  }
+
   /** What came before it is no part of the net difference. Netting cannot learn that in time. */
   private @Nullable Order lastTruncate(History history) {
     AtomicReference<Order> last = new AtomicReference<>();
     history.read(
         slot,
-        Map.of(table, from),
+        start(history),
         until,
         change -> {
           if (change.isTruncate()) {

@@ -1,6 +1,7 @@
 package io.tablestream.sql.internal.session;
 
 import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.cdc.CdcTables;
 import io.tablestream.sql.internal.engine.Cancellation;
 import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.query.Relations;
@@ -22,6 +23,7 @@ record Context(
     Lookup lookup,
     Supplier<Planner> planner,
     Function<Name, Optional<Relations.Known>> flinkTables,
+    CdcTables cdcTables,
     Cancellation cancellation) {
   Catalog catalog() {
     return connections.catalog();

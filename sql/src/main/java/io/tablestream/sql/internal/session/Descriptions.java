@@ -6,7 +6,6 @@ import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Values;
-import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Secrets;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
@@ -74,7 +73,8 @@ final class Descriptions {
           StreamListing.LISTING.show(
               StreamListing.lines(context, context.catalog().streams().all()), out);
       case CDC_TABLES ->
-          throw new Fatal("This release has no CDC tables.", "Use 'tablestream replicate'.");
+          CdcStatements.LISTING.show(
+              CdcStatements.lines(context, context.catalog().cdcTables().all()), out);
       case OPTIONS ->
           PROPERTIES.show(
               settings.options().entrySet().stream()

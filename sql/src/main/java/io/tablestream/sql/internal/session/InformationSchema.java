@@ -66,6 +66,14 @@ final class InformationSchema {
                           locations.stream()
                               .flatMap(each -> context.catalog().streams().in(each).stream())
                               .toList()));
+          case "cdc_ingests" ->
+              CdcStatements.LISTING.scan(
+                  () ->
+                      CdcStatements.lines(
+                          context,
+                          locations.stream()
+                              .flatMap(each -> context.catalog().cdcTables().in(each).stream())
+                              .toList()));
           case "tables" -> TABLES.scan(() -> reachableTables(context, locations));
           default ->
               throw new Fatal(

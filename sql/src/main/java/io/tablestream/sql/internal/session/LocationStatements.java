@@ -7,9 +7,12 @@ import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Holdings;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.Locks;
+import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.stream.Options;
 import io.tablestream.sql.internal.stream.Upkeep;
 import io.tablestream.sql.internal.syntax.Statement;
@@ -73,13 +76,10 @@ final class LocationStatements {
       throw new Fatal("The location local is built in.", "Drop its tables instead.");
     }
     try (Locks.Lock unused = catalog.locks().definitions(name)) {
-      List<String> streams =
-          catalog.streams().in(name).stream().map(stream -> stream.name().toString()).toList();
-      if (!streams.isEmpty()) {
-        throw new Fatal(
-            "The location %s has streams: %s.".formatted(name, String.join(", ", streams)),
-            "Drop them first.");
-      }
+      requireNone(
+          name, "CDC tables", catalog.cdcTables().in(name).stream().map(CdcEntry::name).toList());
+      requireNone(
+          name, "streams", catalog.streams().in(name).stream().map(StreamEntry::name).toList());
       catalog
           .retentions()
           .in(name)
@@ -102,5 +102,15 @@ final class LocationStatements {
       }
     }
     return "Dropped the location " + name + ".";
+  }
+
+  private static void requireNone(String location, String what, List<FullName> names) {
+    if (!names.isEmpty()) {
+      throw new Fatal(
+          "The location %s has %s: %s."
+              .formatted(
+                  location, what, names.stream().map(FullName::toString).collect(joining(", "))),
+          "Drop them first.");
+    }
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.Locations;
@@ -73,6 +74,35 @@ public final class Lookup {
     String known = schema.find(tables(location).stream().map(TableName::schema).toList());
     return new FullName(
         location, new TableName(known == null ? schema.spelling() : known, name.last().spelling()));
+  }
+
+  /** Returns the name that a new table gets, unless a stream has it. */
+  public FullName placeTable(Name name) {
+    FullName table = place(name);
+    if (connections.catalog().streams().find(table) != null) {
+      throw new Fatal("There is a stream named " + table + ".", "Give the table another name.");
+    }
+    return table;
+  }
+
+  /**
+   * Finds a CDC table. Given its schema too, it does not connect, so one in a lost location can be
+   * dropped.
+   */
+  public @Nullable CdcEntry findCdcTable(Name name) {
+    String location = locationOf(name);
+    List<CdcEntry> found =
+        name.last()
+            .select(
+                connections.catalog().cdcTables().in(location),
+                table -> table.name().inLocation().table());
+    if (!found.isEmpty()) {
+      found = schemaOf(name, location).select(found, table -> table.name().inLocation().schema());
+    }
+    if (found.size() > 1) {
+      throw ambiguous(name, found.stream().map(CdcEntry::name).toList());
+    }
+    return found.isEmpty() ? null : found.get(0);
   }
 
   public @Nullable FullName findTable(Name name) {

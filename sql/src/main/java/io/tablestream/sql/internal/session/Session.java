@@ -5,6 +5,8 @@ import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Problem;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.Location;
+import io.tablestream.sql.internal.cdc.CdcTables;
+import io.tablestream.sql.internal.cdc.Supervisor;
 import io.tablestream.sql.internal.engine.Cancellation;
 import io.tablestream.sql.internal.engine.Engine;
 import io.tablestream.sql.internal.engine.Planner;
@@ -49,6 +51,7 @@ public final class Session implements AutoCloseable {
   private final Settings settings = new Settings();
   private final Cancellation cancellation = new Cancellation();
   private @Nullable Planner planner;
+  private @Nullable Supervisor supervisor;
 
   /**
    * Opens nothing yet.
@@ -83,6 +86,7 @@ public final class Session implements AutoCloseable {
         new Lookup(connections, settings.location()),
         this::planner,
         name -> Optional.ofNullable(planner).map(started -> started.find(name)),
+        new CdcTables(connections, engine, supervisor),
         cancellation);
   }
 
@@ -152,6 +156,22 @@ public final class Session implements AutoCloseable {
     Fatal.ifAny(problems);
   }
 
+  /**
+   * From now on, keeps the catalog's CDC tables running on the embedded Flink. On a cluster they
+   * need no session.
+   */
+  public void runCdcTables() {
+    if (supervisor == null && engine.isEmbedded()) {
+      supervisor = new Supervisor(place, engine, notices);
+      supervisor.start();
+    }
+  }
+
+  /** Returns whether jobs end with this session. */
+  public boolean isEmbedded() {
+    return engine.isEmbedded();
+  }
+
   /** Ends the statement that another thread runs, and returns false if there is none. */
   public boolean cancel() {
     return cancellation.cancel();
@@ -164,6 +184,9 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
+    if (supervisor != null) {
+      supervisor.close();
+    }
     engine.close();
   }
 }

@@ -61,6 +61,12 @@ final class Statements {
       return streams.alter(alter);
     } else if (statement instanceof Statement.DropStream drop) {
       return streams.drop(drop);
+    } else if (statement instanceof Statement.CreateCdcTable create) {
+      return new CdcStatements(context).create(create);
+    } else if (statement instanceof Statement.AlterCdcTable alter) {
+      return new CdcStatements(context).alter(alter);
+    } else if (statement instanceof Statement.DropCdcTable drop) {
+      return new CdcStatements(context).drop(drop);
     } else if (statement instanceof Statement.CreateView create) {
       return createView(create);
     } else if (statement instanceof Statement.DropView drop) {

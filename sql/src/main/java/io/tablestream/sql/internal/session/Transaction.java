@@ -54,6 +54,11 @@ final class Transaction implements AutoCloseable {
               .formatted(location(), target.location()),
           "Give each location a statement set, and a stream, of its own.");
     }
+    if (context.catalog().cdcTables().find(target) != null) {
+      throw new Fatal(
+          target + " is a CDC table, which only its stream may change.",
+          "Change its source, or first run: DROP CDC TABLE " + target + ";");
+    }
     edits.addAll(Binder.bind(write, new Names(target)).edits());
     statements.add(Map.entry(target, edits.size() - 1));
   }

@@ -79,10 +79,7 @@ final class Writes {
           "The table " + existing + " exists already.",
           "Write IF NOT EXISTS to keep it, or choose another name.");
     }
-    FullName table = lookup.place(write.table());
-    if (context.catalog().streams().find(table) != null) {
-      throw new Fatal("There is a stream named " + table + ".", "Give the table another name.");
-    }
+    FullName table = lookup.placeTable(write.table());
     try (Transaction transaction = new Transaction(context)) {
       transaction.add(write, table);
       finish(

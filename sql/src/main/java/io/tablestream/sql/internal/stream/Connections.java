@@ -1,14 +1,18 @@
 package io.tablestream.sql.internal.stream;
 
 import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.spi.Target;
 import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.Location;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** One statement's connections to locations. Each is opened at its first use. */
 public final class Connections implements AutoCloseable {
@@ -16,6 +20,8 @@ public final class Connections implements AutoCloseable {
   private final Map<String, Location> locations = new LinkedHashMap<>();
   private final Map<String, Store> stores = new HashMap<>();
   private final Map<String, History> histories = new HashMap<>();
+
+  private final Map<String, Target> targets = new HashMap<>();
 
   public Connections(Catalog catalog) {
     this.catalog = catalog;
@@ -42,8 +48,17 @@ public final class Connections implements AutoCloseable {
     return histories.computeIfAbsent(location, name -> location(name).history(catalog.notices()));
   }
 
+  /** Returns what a CDC table's location knows of it now, or null if no job has begun. */
+  public @Nullable Progress progress(CdcEntry table) {
+    return targets
+        .computeIfAbsent(table.name().location(), name -> location(name).target(catalog.notices()))
+        .progress(table.replication());
+  }
+
   @Override
   public void close() {
+    IOUtils.closeAllQuietly(targets.values());
+    targets.clear();
     IOUtils.closeAllQuietly(stores.values());
     IOUtils.closeAllQuietly(histories.values());
     stores.clear();

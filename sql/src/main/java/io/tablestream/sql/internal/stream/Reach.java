@@ -2,13 +2,18 @@ package io.tablestream.sql.internal.stream;
 
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.Moment;
+import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.support.Problem;
+import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Mode;
 import io.tablestream.sql.internal.catalog.OnTruncate;
 import io.tablestream.sql.internal.catalog.StreamEntry;
+import org.jspecify.annotations.Nullable;
 
 /** Says where a stream stands, and whether the log can still give all its changes. */
 public final class Reach {
@@ -39,19 +44,61 @@ public final class Reach {
     }
   }
 
+  /** Says that a stream has no position, since a load will give it one. */
+  static final class Loading extends TableStreamException {
+    private static final long serialVersionUID = 1L;
+
+    Loading(FullName stream, FullName table) {
+      super(
+          new Problem(
+                  "The stream %s has no position until its CDC table is loaded.".formatted(stream),
+                  "To wait for that: ALTER CDC TABLE " + table + " REFRESH;")
+              .toString(),
+          null);
+    }
+
+    @Override
+    public boolean isRetryable() {
+      return false;
+    }
+  }
+
   private Reach() {}
 
   /**
    * Returns the stream as it stands now, for a reader that will not move it. Its slot is pinned.
    */
   public static StreamEntry current(Connections connections, StreamEntry stream) {
-    return new Consumption(connections).settleUnlessRunning(stream);
+    StreamEntry settled = new Consumption(connections).settleUnlessRunning(stream);
+    CdcEntry table =
+        settled.cdcTable() == null
+            ? null
+            : connections.catalog().cdcTables().withId(settled.cdcTable());
+    if (table == null) {
+      return settled;
+    }
+    Cursor applied = applied(connections.progress(table), settled);
+    if (applied == null) {
+      throw new Loading(settled.name(), table.name());
+    }
+    return settled.at(applied);
+  }
+
+  /** Returns up to where a CDC table holds its stream, or null if it has yet to be loaded. */
+  public static @Nullable Cursor applied(@Nullable Progress progress, StreamEntry stream) {
+    Progress.OfTable table = progress == null ? null : progress.tables().get(stream.table());
+    String shape = table == null ? null : table.shape();
+    return progress == null || shape == null
+        ? null
+        : new Cursor(new Moment(progress.position().place(), progress.asOf()), shape);
   }
 
   /** Returns the stream's table, or throws {@link Stale}. */
   public static History.Current check(History history, StreamEntry stream) {
     String gap = history.gap(stream.slot(), stream.cursor().place());
-    if (gap != null) {
+    // A running job may have released the log since its progress was read. It finds a real gap
+    // itself.
+    if (gap != null && !(stream.cdcTable() != null && history.isTaken(stream.slot()))) {
       throw new Stale(stream.name(), gap);
     }
     return describe(history, stream);

@@ -25,14 +25,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a look at its source tells of a stream.
  *
- * @param hasData whether it has initial rows or changes; the changes may still net to nothing
+ * @param hasData whether it has initial rows or changes; the changes may still net to nothing. Null
+ *     while a job applies them.
  * @param heldBytes how much log lies after its position
  * @param stale why it can no longer be read, or null
  * @param idleUntil if the log holds none of its changes, the cursor at the end of that log
  */
 public record StreamStatus(
     StreamEntry stream,
-    boolean hasData,
+    @Nullable Boolean hasData,
     long heldBytes,
     @Nullable String stale,
     @Nullable Cursor idleUntil) {
@@ -50,11 +51,23 @@ public record StreamStatus(
               try (Locks.Lock unused = connections.catalog().locks().pin(slot)) {
                 List<StreamEntry> current =
                     ofSlot.stream().map(each -> Reach.current(connections, each)).toList();
-                ofSlot(connections.history(location), slot, current)
+                History history = connections.history(location);
+                (current.get(0).cdcTable() != null && history.isTaken(slot)
+                        ? List.of(followed(history, current.get(0)))
+                        : ofSlot(history, slot, current))
                     .forEach(status -> found.put(status.stream().id(), status));
+              } catch (Reach.Loading loading) {
+                ofSlot.forEach(
+                    stream ->
+                        found.put(stream.id(), new StreamStatus(stream, true, 0, null, null)));
               }
             });
     return streams.stream().map(stream -> requireNonNull(found.get(stream.id()))).toList();
+  }
+
+  /** A job moves this stream as we look, so whether it has data is left open. */
+  private static StreamStatus followed(History history, StreamEntry stream) {
+    return new StreamStatus(stream, null, history.bytesAfter(stream.cursor().place()), null, null);
   }
 
   private static List<StreamStatus> ofSlot(

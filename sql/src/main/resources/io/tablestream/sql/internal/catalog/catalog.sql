@@ -49,6 +49,19 @@ CREATE TABLE catalog_intents (
   shape text NOT NULL,
   version bigint NOT NULL);
 
+CREATE TABLE catalog_cdc_tables (
+  id text PRIMARY KEY,
+  location text NOT NULL,
+  schema_name text NOT NULL,
+  name text NOT NULL,
+  stream text NOT NULL UNIQUE,
+  suspended boolean NOT NULL,
+  generation bigint NOT NULL,
+  load_fence bigint NOT NULL,
+  job text,
+  error text,
+  UNIQUE (location, schema_name, name));
+
 CREATE TABLE catalog_retentions (
   location text,
   table_schema text,

@@ -191,6 +191,7 @@ final class Location implements AutoCloseable {
                   .map(row -> Rows.select(row, taken))
                   .iterator();
       inputs.add(new Input(taken.stream().map(all.columns()::get).toList(), rows));
-      return new Binder.Planned(inputs.size() - 1, inputs.get(inputs.size() - 1).columns()); }
+      return new Binder.Planned(inputs.size() - 1, inputs.get(inputs.size() - 1).columns());
+    }
   }
 }

@@ -1,8 +1,8 @@
 package io.tablestream.e2e.store;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Outcome;

@@ -1,5 +1,6 @@
 package io.tablestream.postgres.internal.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -25,6 +26,9 @@ final class Decoder {
   /** PostgreSQL counts time from the year 2000. */
   private static final long EPOCH_MICROS = 946_684_800_000_000L;
 
+  /** The prefix of the message that {@link PostgresSource#now} emits. */
+  private static final ByteBuffer MARKER = UTF_8.encode("tablestream\0");
+
   private final Log.Request request;
   private final CatalogWatch catalog;
   private final Map<TableName, Table> tables = new HashMap<>();
@@ -33,6 +37,7 @@ final class Decoder {
   private @Nullable Commit commit;
   private long sequence;
   private long lastCommitMicros;
+  private boolean marked;
 
   Decoder(Log.Request request, CatalogWatch catalog) {
     this.request = request;
@@ -42,6 +47,12 @@ final class Decoder {
 
   boolean inTransaction() {
     return commit != null;
+  }
+
+  boolean takeMarked() {
+    boolean was = marked;
+    marked = false;
+    return was;
   }
 
   long lastCommitMicros() {
@@ -72,11 +83,18 @@ final class Decoder {
       case 'R' -> describe(message);
       case 'I', 'U', 'D' -> change(type, message, out);
       case 'T' -> truncate(message, out);
-      case 'M', 'O', 'Y' -> {} // Markers, origins and type names say nothing of rows.
+      case 'M' -> marked |= isMarker(message);
+      case 'O', 'Y' -> {} // Origins and type names say nothing of rows.
       default ->
           throw new IllegalStateException("pgoutput sent a message of type '" + (char) type + "'");
     }
     return 0;
+  }
+
+  private static boolean isMarker(ByteBuffer message) {
+    int prefix = message.position() + 1 + Long.BYTES; // After its flags and its LSN.
+    return message.limit() - prefix >= MARKER.limit()
+        && message.slice(prefix, MARKER.limit()).equals(MARKER);
   }
 
   private static long oid(ByteBuffer message) {

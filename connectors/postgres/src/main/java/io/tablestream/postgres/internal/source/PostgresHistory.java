@@ -267,6 +267,11 @@ public final class PostgresHistory implements History {
   }
 
   @Override
+  public boolean isTaken(String slot) {
+    return server.call("check the slot " + slot, sql -> slot(slot).holder(sql) != 0);
+  }
+
+  @Override
   public void release(String slot, String place) {
     source.release(slot, place);
   }

@@ -104,6 +104,11 @@ final class PostgresLog implements Log {
   }
 
   @Override
+  public boolean takeMarked() {
+    return decoder.takeMarked();
+  }
+
+  @Override
   public long asOf() {
     asOf =
         Math.max(asOf, Math.max(decoder.lastCommitMicros(), lsn >= sampledLsn ? sampledMicros : 0));

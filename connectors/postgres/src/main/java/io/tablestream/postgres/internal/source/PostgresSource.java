@@ -141,10 +141,10 @@ public final class PostgresSource implements Source {
         "make the slot " + slot,
         sql -> {
           if (temporary) {
- long held = hold(sql, slot).lsn();
- return Place.current(sql).at(held).toString();
-}
-Long lsn = republished ? null : slot(slot).confirmed(sql);
+            long held = hold(sql, slot).lsn();
+            return Place.current(sql).at(held).toString();
+          }
+          Long lsn = republished ? null : slot(slot).confirmed(sql);
           if (lsn == null) {
             try (Server replication = server.forReplication()) {
               lsn = slot(slot).make(sql, replication).lsn();
@@ -162,11 +162,11 @@ Long lsn = republished ? null : slot(slot).confirmed(sql);
           "take a snapshot",
           outer -> {
             Slot.Made made;
-if (!anew) {
-  made = slot(slot).makeTemporary(outer, replication);
-} else {
-  made = temporary ? hold(outer, slot) : slot(slot).make(outer, replication);
-}
+            if (!anew) {
+              made = slot(slot).makeTemporary(outer, replication);
+            } else {
+              made = temporary ? hold(outer, slot) : slot(slot).make(outer, replication);
+            }
             return outer.transaction(sql -> plan(sql, slot, tables, made, replication));
           });
     } catch (RuntimeException e) {
@@ -265,7 +265,7 @@ if (!anew) {
   @Override
   public Log log(Log.Request request) {
     Server replication = holder == null ? server.forReplication() : holder;
-return new PostgresLog(server, request, replication, request.slot(), Long.MAX_VALUE);
+    return new PostgresLog(server, request, replication, request.slot(), Long.MAX_VALUE);
   }
 
   @Override
@@ -289,7 +289,9 @@ return new PostgresLog(server, request, replication, request.slot(), Long.MAX_VA
 
   @Override
   public void close() {
-if (holder != null) { holder.close(); }
-server.close();
+    if (holder != null) {
+      holder.close();
+    }
+    server.close();
   }
 }

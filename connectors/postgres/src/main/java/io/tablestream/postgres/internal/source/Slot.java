@@ -58,23 +58,29 @@ final class Slot {
    * the slot, so a run that has been overtaken cannot harm that of its successor.
    */
   void acquire(Sql sql, BooleanSupplier mayTakeOver) throws SQLException {
-    long key = HexFormat.fromHexDigitsToLong(Names.digest(name)) & Long.MAX_VALUE;
     awaitFree(
         sql,
         mayTakeOver,
         inner ->
-            sql.is("SELECT pg_try_advisory_lock(?)", key)
-                ? List.of()
-                : sql.list(
-                    """
-                    SELECT coalesce(max(pid), 0) FROM pg_locks WHERE locktype = 'advisory' AND granted
-                      AND classid::bigint = ? AND objid::bigint = ? AND objsubid = 1
-                    """,
-                    row -> row.getInt(1),
-                    key >>> 32,
-                    key & 0xffffffffL));
+            sql.is("SELECT pg_try_advisory_lock(?)", key()) ? List.of() : List.of(holder(sql)));
     boolean current = mayTakeOver.getAsBoolean();
     awaitFree(sql, () -> current && mayTakeOver.getAsBoolean(), this::reader);
+  }
+
+  private long key() {
+    return HexFormat.fromHexDigitsToLong(Names.digest(name)) & Long.MAX_VALUE;
+  }
+
+  /** Returns the process that has acquired the slot, or 0. */
+  int holder(Sql sql) throws SQLException {
+    return sql.one(
+        """
+        SELECT coalesce(max(pid), 0) FROM pg_locks WHERE locktype = 'advisory' AND granted
+          AND classid::bigint = ? AND objid::bigint = ? AND objsubid = 1
+        """,
+        row -> row.getInt(1),
+        key() >>> 32,
+        key() & 0xffffffffL);
   }
 
   private List<Integer> reader(Sql sql) throws SQLException {

@@ -1,0 +1,94 @@
+package io.tablestream.sql.internal.catalog;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.support.Fatal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog's CDC tables. */
+public final class CdcEntries {
+  private final Catalog catalog;
+
+  CdcEntries(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  public List<CdcEntry> all() {
+    return catalog.list(
+        "SELECT * FROM catalog_cdc_tables ORDER BY location, schema_name, name",
+        row ->
+            new CdcEntry(
+                row.getString("id"),
+                new FullName(
+                    row.getString("location"),
+                    new TableName(row.getString("schema_name"), row.getString("name"))),
+                row.getString("stream"),
+                row.getBoolean("suspended"),
+                row.getLong("generation"),
+                row.getLong("load_fence"),
+                row.getString("job"),
+                row.getString("error")));
+  }
+
+  public List<CdcEntry> in(String location) {
+    return all().stream().filter(each -> each.name().location().equals(location)).toList();
+  }
+
+  public @Nullable CdcEntry find(FullName name) {
+    return all().stream().filter(each -> each.name().equals(name)).findAny().orElse(null);
+  }
+
+  public @Nullable CdcEntry withId(String id) {
+    return all().stream().filter(each -> each.id().equals(id)).findAny().orElse(null);
+  }
+
+  /** Returns the table as it is now. */
+  public CdcEntry refresh(CdcEntry table) {
+    CdcEntry now = withId(table.id());
+    if (now == null) {
+      throw new Fatal(
+          "The CDC table " + table.name() + " was dropped meanwhile.", "See SHOW CDC TABLES.");
+    }
+    return now;
+  }
+
+  public void add(CdcEntry table) {
+    catalog.update(
+        "INSERT INTO catalog_cdc_tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
+        table.id(),
+        table.name().location(),
+        table.name().inLocation().schema(),
+        table.name().inLocation().table(),
+        table.stream(),
+        table.suspended(),
+        table.generation(),
+        table.loadFence());
+  }
+
+  /** Begins its next generation, and returns it as it is then. */
+  public CdcEntry restart(CdcEntry table, boolean suspended, long loadFence) {
+    catalog.update(
+        "UPDATE catalog_cdc_tables SET generation = generation + 1, suspended = ?, load_fence = ?, error = NULL WHERE id = ?",
+        suspended,
+        loadFence,
+        table.id());
+    return refresh(table);
+  }
+
+  public void setJob(CdcEntry table, @Nullable String job) {
+    catalog.update("UPDATE catalog_cdc_tables SET job = ? WHERE id = ?", job, table.id());
+  }
+
+  /** Notes or clears an error, unless the table is of a later generation by now. */
+  public void setError(CdcEntry table, @Nullable String error) {
+    catalog.update(
+        "UPDATE catalog_cdc_tables SET error = ? WHERE id = ? AND generation = ?",
+        error,
+        table.id(),
+        table.generation());
+  }
+
+  public void remove(CdcEntry table) {
+    catalog.update("DELETE FROM catalog_cdc_tables WHERE id = ?", table.id());
+  }
+}

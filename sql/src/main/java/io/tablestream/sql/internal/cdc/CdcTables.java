@@ -1,0 +1,236 @@
+package io.tablestream.sql.internal.cdc;
+
+import io.tablestream.TableName;
+import io.tablestream.TableStreamException;
+import io.tablestream.internal.edit.Edit;
+import io.tablestream.internal.edit.Expression;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.jobs.internal.TableCopy;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.Holdings;
+import io.tablestream.sql.internal.catalog.Locks;
+import io.tablestream.sql.internal.catalog.Mode;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.stream.Connections;
+import io.tablestream.sql.internal.stream.Consumption;
+import io.tablestream.sql.internal.stream.Options;
+import io.tablestream.sql.internal.stream.Reach;
+import io.tablestream.sql.internal.stream.Slots;
+import io.tablestream.sql.internal.stream.Upkeep;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates, alters and drops CDC tables. Each takes its stream over, and gives it back where it has
+ * come to.
+ */
+public final class CdcTables {
+  private static final String STRATEGY = "strategy";
+  private static final String RELOAD = "reload";
+
+  private final Connections connections;
+  private final Catalog catalog;
+  private final Jobs jobs;
+
+  /** Takes the session's supervisor, if it has one. */
+  public CdcTables(Connections connections, Engine engine, @Nullable Supervisor supervisor) {
+    this.connections = connections;
+    this.catalog = connections.catalog();
+    this.jobs = new Jobs(connections, engine, supervisor);
+  }
+
+  /** Returns whether a table that is not suspended keeps up after this session's statement. */
+  public boolean keepUp() {
+    return jobs.goOn();
+  }
+
+  /** Returns once the table is loaded. */
+  public void create(FullName name, StreamEntry stream, Map<String, String> properties) {
+    Options options = new Options("CREATE CDC TABLE", properties, STRATEGY, RELOAD);
+    String strategy = options.text(STRATEGY);
+    if (strategy != null && !strategy.equalsIgnoreCase("merge")) {
+      throw new Fatal("This release has no strategy '" + strategy + "'.", "Use 'merge'.");
+    }
+    if (stream.definition().mode() == Mode.APPEND_ONLY) {
+      throw new Fatal(
+          "The stream %s gives only inserts, and a CDC table applies every change."
+              .formatted(stream.name()),
+          "Use a stream of another mode, or consume this one with INSERT.");
+    }
+    // Suspended, so that no session starts it before it is clear where it is to run.
+    CdcEntry table =
+        new CdcEntry(
+            UUID.randomUUID().toString(),
+            name,
+            stream.id(),
+            true,
+            0,
+            options.flag(RELOAD, false) ? 1 : 0,
+            null,
+            null);
+    takeOver(table, stream);
+    try {
+      jobs.catchUp(table, jobs.resume(table));
+    } catch (TableStreamException e) {
+      catalog
+          .notices()
+          .accept(
+              "The CDC table %1$s is created, but not loaded. ALTER CDC TABLE %1$s REFRESH goes on with it."
+                  .formatted(name));
+      throw e;
+    }
+  }
+
+  private void takeOver(CdcEntry table, StreamEntry named) {
+    String location = named.location();
+    Slots slots = new Slots(connections);
+    String slot = slots.own(named.name());
+    try (Locks.Lock unused = catalog.locks().definitions(location);
+        Locks.Lock unusedStream = catalog.locks().stream(named)) {
+      StreamEntry stream = new Consumption(connections).settleLocked(named);
+      if (stream.cdcTable() != null) {
+        throw new Fatal(
+            "Another CDC table runs on the stream " + stream.name() + ".",
+            "Create a stream for each CDC table.");
+      }
+      Ingest ingest = new Ingest(connections, table, stream);
+      check(ingest);
+      if (createAsDeclared(ingest, slot)) {
+        check(ingest);
+      }
+      catalog.holdings().add(location, slot, Holdings.What.SLOT, ingest.history().identity());
+      catalog.atomically(
+          () -> {
+            catalog.cdcTables().add(table);
+            catalog.streams().place(stream, slot, stream.cursor(), table.id());
+          });
+      new Upkeep(connections).removeUnneeded(location);
+      slots.narrow(location, stream.slot());
+    }
+  }
+
+  private void check(Ingest ingest) {
+    TableCopy copy = ingest.copy("add WITH PROPERTIES ('" + RELOAD + "' = 'true')");
+    Fatal.ifAny(copy.check(ingest.flags(false), catalog.notices()).problems());
+  }
+
+  /** The job would give a new table the source's types, where the stream declares others. */
+  private boolean createAsDeclared(Ingest ingest, String slot) {
+    List<Column> declared = ingest.stream().definition().columns();
+    TableName name = ingest.table().name().inLocation();
+    Store store = connections.store(ingest.table().name().location());
+    if (declared.isEmpty() || store.describe(name) != null) {
+      return false;
+    }
+    Table source = ingest.history().survey(slot, ingest.stream().table());
+    if (declared.stream()
+        .allMatch(
+            column ->
+                column.type().equals(source.columns().get(source.indexOf(column.name())).type()))) {
+      return false;
+    }
+    List<Edit.Definition> columns =
+        declared.stream().map(column -> new Edit.Definition(column, Expression.of())).toList();
+    store.edit(
+        List.of(
+            new Edit.Create(
+                name, columns, source.isKeyed() ? source.keyNames() : List.of(), List.of())),
+        List.of(),
+        null);
+    return true;
+  }
+
+  public void suspend(CdcEntry named) {
+    try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
+      jobs.stop(catalog.cdcTables().refresh(named));
+    }
+  }
+
+  /** Returns false if it is running already. */
+  public boolean resume(CdcEntry named) {
+    try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
+      CdcEntry table = catalog.cdcTables().refresh(named);
+      if (!table.suspended() && Ingest.of(connections, table).isRunning()) {
+        return false;
+      }
+      // A job on a cluster may be between two attempts.
+      jobs.resume(table.job() == null ? table : jobs.stop(table));
+      return true;
+    }
+  }
+
+  /** Returns once it has caught up. A suspended table stays so. */
+  public void refresh(CdcEntry named) {
+    try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
+      CdcEntry table = catalog.cdcTables().refresh(named);
+      if (table.error() != null) {
+        catalog.cdcTables().restart(table, table.suspended(), table.loadFence());
+      }
+    }
+    jobs.catchUp(named, null);
+  }
+
+  /** Returns once a new load has replaced its rows. A suspended table stays so. */
+  public void reload(CdcEntry named) {
+    Submitted submitted;
+    try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
+      CdcEntry before = catalog.cdcTables().refresh(named);
+      CdcEntry stopped = jobs.stop(before);
+      Progress progress = connections.progress(stopped);
+      CdcEntry table =
+          catalog.cdcTables().restart(stopped, true, progress == null ? 1 : progress.fence() + 1);
+      submitted = before.suspended() ? null : jobs.resume(table);
+    }
+    jobs.catchUp(named, submitted);
+  }
+
+  /** Stops it and forgets it, even if its location cannot be reached. The rows stay. */
+  public void drop(CdcEntry named) {
+    try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
+      Ingest ingest = Ingest.of(connections, catalog.cdcTables().refresh(named));
+      StreamEntry stream = ingest.stream();
+      try {
+        Cursor applied = Reach.applied(connections.progress(jobs.stop(ingest.table())), stream);
+        if (applied != null) {
+          catalog.streams().place(stream, stream.slot(), applied, named.id());
+        }
+        ingest.copy().forget(catalog.notices());
+      } catch (TableStreamException e) {
+        if (Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
+        giveBack(named, stream);
+        throw new Fatal(
+            "The CDC table %s is dropped, but its progress %s is left in its location. %s"
+                .formatted(named.name(), named.replication(), Upkeep.cause(e)),
+            "If that database still exists, remove the progress with 'tablestream drop --name'. Drop the stream %s too: its position is lost."
+                .formatted(stream.name()),
+            e);
+      }
+      giveBack(named, stream);
+      if (ingest.table().job() != null) {
+        jobs.awaitSlot(ingest);
+      }
+    }
+  }
+
+  private void giveBack(CdcEntry table, StreamEntry named) {
+    catalog.atomically(
+        () -> {
+          StreamEntry stream = catalog.streams().refresh(named);
+          catalog.streams().place(stream, stream.slot(), stream.cursor(), null);
+          catalog.cdcTables().remove(table);
+        });
+  }
+}

@@ -1,0 +1,91 @@
+package io.tablestream.sql.internal.cdc;
+
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.jobs.internal.TableCopy;
+import io.tablestream.jobs.internal.TableCopy.Flag;
+import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.stream.Connections;
+import io.tablestream.sql.internal.stream.Slots;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.jspecify.annotations.Nullable;
+
+/** A CDC table with its stream, and the replication that serves it. */
+record Ingest(Connections connections, CdcEntry table, StreamEntry stream) {
+  private static final int MOST_EMBEDDED_WRITERS = 4;
+
+  static Ingest of(Connections connections, CdcEntry table) {
+    StreamEntry stream = connections.catalog().streams().of(table);
+    if (stream == null) {
+      throw new Fatal(
+          "The CDC table " + table.name() + " was dropped meanwhile.", "See SHOW CDC TABLES.");
+    }
+    return new Ingest(connections, table, stream);
+  }
+
+  TableCopy copy() {
+    return copy("run ALTER CDC TABLE " + table.name() + " RELOAD");
+  }
+
+  /** Returns the replication, whose errors tell in these words how to replace the table's rows. */
+  TableCopy copy(String reload) {
+    return new TableCopy(
+        table.replication(),
+        connections.location(stream.location()).address(),
+        new Slots(connections).own(stream.name()),
+        stream.table(),
+        stream.definition().columns().stream().map(Column::name).toList(),
+        connections.location(table.name().location()).address(),
+        table.name().inLocation(),
+        new Caller.InSql(reload, "give this table another name"));
+  }
+
+  History history() {
+    return connections.history(stream.location());
+  }
+
+  @Nullable Progress progress() {
+    return connections.progress(table);
+  }
+
+  /** Returns whether a job works on it at this moment, wherever that runs. */
+  boolean isRunning() {
+    return history().isTaken(stream.slot());
+  }
+
+  Set<Flag> flags(boolean once) {
+    Set<Flag> flags = once ? EnumSet.of(Flag.ONCE) : EnumSet.noneOf(Flag.class);
+    if (table.mustReload(progress())) {
+      flags.add(Flag.RELOAD);
+    }
+    return flags;
+  }
+
+  /** Starts a job, which may end after all that has been committed so far. */
+  Submitted start(Engine engine, boolean once) {
+    Configuration defaults = new Configuration();
+    if (engine.isEmbedded()) {
+      defaults.set(
+          CoreOptions.DEFAULT_PARALLELISM,
+          Math.min(MOST_EMBEDDED_WRITERS, Runtime.getRuntime().availableProcessors()));
+    }
+    Consumer<String> notices = connections.catalog().notices();
+    FullName name = table.name();
+    return copy()
+        .start(
+            engine.environment(defaults),
+            flags(once),
+            notice -> notices.accept(name + ": " + notice));
+  }
+}

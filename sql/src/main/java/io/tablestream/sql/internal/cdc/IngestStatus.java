@@ -1,0 +1,77 @@
+package io.tablestream.sql.internal.cdc;
+
+import io.tablestream.TableStreamException;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.stream.Connections;
+import io.tablestream.sql.internal.stream.Upkeep;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a look at its location and its source tells of a CDC table.
+ *
+ * @param progress null if no job has begun, or the location cannot be reached
+ */
+public record IngestStatus(
+    CdcEntry table,
+    FullName stream,
+    State state,
+    @Nullable Progress progress,
+    @Nullable String error) {
+  /** The names are shown to users. */
+  public enum State {
+    LOADING,
+    RUNNING,
+    SUSPENDED,
+    /** No session or cluster runs it. */
+    STOPPED,
+    /** Its job has failed, and may be trying again. */
+    FAILED,
+    /** Its location or its source cannot be reached. */
+    UNKNOWN
+  }
+
+  public static IngestStatus of(Connections connections, CdcEntry table) {
+    Ingest ingest = Ingest.of(connections, table);
+    FullName stream = ingest.stream().name();
+    try {
+      Progress progress = ingest.progress();
+      String error =
+          table.error() != null || progress == null ? table.error() : progress.lastError();
+      return new IngestStatus(table, stream, state(ingest, progress, error), progress, error);
+    } catch (TableStreamException e) {
+      return new IngestStatus(table, stream, State.UNKNOWN, null, Upkeep.cause(e));
+    }
+  }
+
+  private static State state(Ingest ingest, @Nullable Progress progress, @Nullable String error) {
+    if (ingest.table().suspended()) {
+      return State.SUSPENDED;
+    } else if (error != null) {
+      return State.FAILED;
+    } else if (!ingest.isRunning()) {
+      return State.STOPPED;
+    }
+    return ingest.table().isLoadedIn(progress) ? State.RUNNING : State.LOADING;
+  }
+
+  public @Nullable String position() {
+    return progress == null || progress.position().isNone() ? null : progress.position().place();
+  }
+
+  /** Returns the rows of its last load and the changes since. */
+  public @Nullable Long rowsApplied() {
+    return progress == null
+        ? null
+        : progress.tables().values().stream()
+            .mapToLong(each -> each.loadedRows() + each.changes())
+            .sum();
+  }
+
+  /** See {@link Progress#lag}. */
+  public @Nullable Double lag() {
+    return progress == null ? null : progress.lag(Instant.now());
+  }
+}

@@ -1,0 +1,180 @@
+package io.tablestream.sql.internal.cdc;
+
+import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Failures;
+import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.Locks;
+import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.stream.Connections;
+import io.tablestream.sql.internal.stream.Upkeep;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+
+/**
+ * Keeps the catalog's CDC tables running on an embedded Flink. Where several sessions do so, the
+ * one that has a table's lock runs it, and another takes over when that session ends.
+ */
+public final class Supervisor implements AutoCloseable {
+  private static final Duration LOOKS = Duration.ofSeconds(1);
+  private static final Duration NEXT_TRY = Duration.ofSeconds(15);
+
+  private record Running(CdcEntry table, Locks.Lock lock, Submitted job) {}
+
+  /** A job that did not start is tried again. One that failed for good waits for a statement. */
+  private record Failed(long generation, String error, Instant nextTry) {}
+
+  private final Catalog.Place place;
+  private final Engine engine;
+  private final Consumer<String> notices;
+  private final Map<String, Running> running = new HashMap<>();
+  private final Map<String, Failed> failed = new HashMap<>();
+  private final Semaphore wake = new Semaphore(0);
+  private final Thread thread = new ExecutorThreadFactory("tablestream-cdc").newThread(this::run);
+  private volatile boolean closed;
+
+  public Supervisor(Catalog.Place place, Engine engine, Consumer<String> notices) {
+    this.place = place;
+    this.engine = engine;
+    this.notices = notices;
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  /** Has it look at the catalog now. */
+  void wake() {
+    wake.release();
+  }
+
+  private void run() {
+    String said = "";
+    while (!closed) {
+      try (Catalog catalog = place.open(notices)) {
+        supervise(catalog);
+      } catch (RuntimeException e) {
+        String cause = Upkeep.cause(Failures.classify(e));
+        if (!closed && !cause.equals(said)) {
+          notices.accept("CDC tables stand still for now. " + cause);
+        }
+        said = cause;
+        pause();
+      }
+    }
+  }
+
+  /** The locks go with the catalog's connection, so the jobs do too. */
+  private void supervise(Catalog catalog) {
+    try {
+      while (!closed) {
+        List<CdcEntry> tables = catalog.cdcTables().all();
+        running.values().removeIf(each -> hasStopped(catalog, each, tables));
+        for (CdcEntry table : tables) {
+          if (!closed && isDue(table)) {
+            tryToStart(catalog, table);
+          }
+        }
+        pause();
+      }
+    } finally {
+      Thread.interrupted();
+      running.values().forEach(each -> each.job().close());
+      running.values().forEach(each -> each.lock().close());
+      running.clear();
+    }
+  }
+
+  private void pause() {
+    try {
+      if (!closed && wake.tryAcquire(LOOKS.toMillis(), TimeUnit.MILLISECONDS)) {
+        wake.drainPermits();
+      }
+    } catch (InterruptedException closing) {
+      closed = true;
+    }
+  }
+
+  private boolean hasStopped(Catalog catalog, Running each, List<CdcEntry> tables) {
+    CdcEntry table = each.table();
+    if (tables.stream()
+        .noneMatch(now -> now.id().equals(table.id()) && now.generation() == table.generation())) {
+      each.job().close();
+    } else if (each.job().hasEnded()) {
+      try {
+        each.job().await();
+      } catch (TableStreamException e) {
+        fail(catalog, table, e, Instant.MAX);
+      }
+    } else {
+      return false;
+    }
+    each.lock().close();
+    return true;
+  }
+
+  private boolean isDue(CdcEntry table) {
+    Failed last = failed.get(table.id());
+    return !table.suspended()
+        && table.job() == null
+        && !running.containsKey(table.id())
+        && (last == null
+            || last.generation() != table.generation()
+            || last.nextTry().isBefore(Instant.now()));
+  }
+
+  private void tryToStart(Catalog catalog, CdcEntry table) {
+    Locks.Lock lock = catalog.locks().tryJob(table);
+    if (lock == null) {
+      return;
+    }
+    try (Connections connections = new Connections(catalog)) {
+      // A statement may have changed it before we had the lock.
+      if (table.equals(catalog.cdcTables().withId(table.id()))) {
+        running.put(
+            table.id(),
+            new Running(table, lock, Ingest.of(connections, table).start(engine, false)));
+        failed.remove(table.id());
+        catalog.cdcTables().setError(table, null);
+      }
+    } catch (TableStreamException e) {
+      if (!closed) {
+        fail(catalog, table, e, Instant.now().plus(NEXT_TRY));
+      }
+    } finally {
+      if (!running.containsKey(table.id())) {
+        lock.close();
+      }
+    }
+  }
+
+  private void fail(
+      Catalog catalog, CdcEntry table, TableStreamException failure, Instant nextTry) {
+    String error = String.valueOf(failure.getMessage());
+    Failed last = failed.put(table.id(), new Failed(table.generation(), error, nextTry));
+    if (last == null || !last.error().equals(error)) {
+      notices.accept("The CDC table " + table.name() + " stands still. " + error);
+    }
+    catalog.cdcTables().setError(table, error);
+  }
+
+  /** Stops its jobs, and waits for that. */
+  @Override
+  public void close() {
+    closed = true;
+    thread.interrupt();
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
