@@ -1,11 +1,11 @@
 package io.tablestream.sql.internal.query;
 
+import io.tablestream.sql.internal.syntax.Token;
 import static io.tablestream.sql.internal.query.Grammar.words;
 import static io.tablestream.sql.internal.query.Node.at;
 
 import io.tablestream.sql.internal.syntax.Faults;
 import io.tablestream.sql.internal.syntax.FlinkText;
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.List;
 import java.util.Set;
 
@@ -74,7 +74,7 @@ final class Expressions {
     if (isStar && !(function.is("COUNT") && nodes.size() == 1)) {
       scope.useAll();
     }
-    keep(node.has(Type.HINT) ? operandIsDue : node.has(Type.SYMBOL) && !isStar && !node.is("."));
+    keep(node.has(Token.Type.HINT) ? operandIsDue : node.has(Token.Type.SYMBOL) && !isStar && !node.is("."));
   }
 
   private void operator(Node node) {
@@ -125,7 +125,7 @@ final class Expressions {
   }
 
   private boolean isPrefix(Node node, Node next) {
-    boolean operandFollows = next.isGroup() || !next.has(Type.SYMBOL);
+    boolean operandFollows = next.isGroup() || !next.has(Token.Type.SYMBOL);
     return node.is("NOT")
         || node.in(Grammar.OPERATORS)
         || (node.in(MODIFIERS) && operandFollows && !next.in(Grammar.OPERATORS) && !next.is("IS"))
@@ -142,14 +142,14 @@ final class Expressions {
   }
 
   private boolean isKeyword(Node node, Node next) {
-    return node.has(Type.WORD)
+    return node.has(Token.Type.WORD)
         && (node.in(Grammar.CONSTANTS)
-            || next.has(Type.STRING)
-            || next.has(Type.NUMBER)
+            || next.has(Token.Type.STRING)
+            || next.has(Token.Type.NUMBER)
             || next.is("=>")
             || (next.is("[") && (node.is("ARRAY") || node.is("MAP")))
             || (node.is("TIMESTAMP") && next.is("WITH"))
-            || (node.is("INTERVAL") && next.is("-") && at(nodes, index + 2).has(Type.STRING))
+            || (node.is("INTERVAL") && next.is("-") && at(nodes, index + 2).has(Token.Type.STRING))
             || (node.is("GROUPING") && next.is("SETS"))
             || (node.in(BOUNDS) && next.in(DIRECTIONS))
             || (index == 0 && function.in(UNIT_FIRST)));

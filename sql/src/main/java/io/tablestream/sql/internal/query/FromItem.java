@@ -4,7 +4,6 @@ import static io.tablestream.sql.internal.query.Node.at;
 
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Token;
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -156,7 +155,7 @@ final class FromItem {
 
   /** Writes what may stand between a table and its alias. */
   private Rows suffixes(Rows rows) {
-    if (at(nodes, index).has(Type.HINT)) {
+    if (at(nodes, index).has(Token.Type.HINT)) {
       out.add(nodes.get(index++).token());
     }
     if (at(nodes, index).is("WITH") && at(nodes, index + 1).is("ORDINALITY")) {
@@ -165,7 +164,7 @@ final class FromItem {
     if (at(nodes, index).is("FOR") && at(nodes, index + 3).is("OF")) {
       int start = index + 4;
       int end = Node.endOfName(nodes, start);
-      end += at(nodes, end).isGroup() || at(nodes, end).has(Type.STRING) ? 1 : 0;
+      end += at(nodes, end).isGroup() || at(nodes, end).has(Token.Type.STRING) ? 1 : 0;
       Expressions.writeClause(nodes.subList(index, start), scope, out);
       Expressions.write(nodes.subList(start, end), scope, out);
       index = end;

@@ -1,8 +1,8 @@
 package io.tablestream.sql.internal.query;
 
+import io.tablestream.sql.internal.syntax.Token;
 import static io.tablestream.sql.internal.query.Node.at;
 
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.List;
 import java.util.Set;
 
@@ -40,7 +40,7 @@ final class Grammar {
     if (before.isGroup() || before.is("*")) {
       return true;
     }
-    if (before.has(Type.SYMBOL)) {
+    if (before.has(Token.Type.SYMBOL)) {
       return false;
     }
     return at(nodes, index - 2).is(".")
@@ -61,7 +61,7 @@ final class Grammar {
                 && (at(item, last - 2).is("-") || at(item, last - 2).is("+")));
     boolean isJsonKind =
         before.is("JSON") && (at(item, last - 2).is("IS") || at(item, last - 3).is("IS"));
-    return at(item, last).has(Type.QUOTED)
+    return at(item, last).has(Token.Type.QUOTED)
         || !(at(item, last).in(LAST_WORDS) || isUnit || isJsonKind);
   }
 
@@ -73,7 +73,7 @@ final class Grammar {
     Node next = at(nodes, index + 1);
     return at(nodes, index).in(LIMITS)
         && followsOperand(nodes, index)
-        && (next.has(Type.NUMBER) || next.is("ALL") || next.is("FIRST") || next.is("NEXT"));
+        && (next.has(Token.Type.NUMBER) || next.is("ALL") || next.is("FIRST") || next.is("NEXT"));
   }
 
   /** Returns whether the nodes between two brackets are a query. */
@@ -93,7 +93,7 @@ final class Grammar {
         || (first.is("VALUES")
             && (second.is("(")
                 || second.is("ROW")
-                || second.has(Type.NUMBER)
-                || second.has(Type.STRING)));
+                || second.has(Token.Type.NUMBER)
+                || second.has(Token.Type.STRING)));
   }
 }

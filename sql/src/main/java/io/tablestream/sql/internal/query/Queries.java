@@ -4,7 +4,6 @@ import static io.tablestream.sql.internal.query.Node.at;
 
 import io.tablestream.sql.internal.syntax.Faults;
 import io.tablestream.sql.internal.syntax.Token;
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -113,7 +112,7 @@ final class Queries {
     if (first.is("TABLE")) {
       List<Node> select = new ArrayList<>();
       for (String word : List.of("SELECT", "*", "FROM")) {
-        Type type = word.equals("*") ? Type.SYMBOL : Type.WORD;
+        Token.Type type = word.equals("*") ? Token.Type.SYMBOL : Token.Type.WORD;
         Token token = new Token(type, word, first.token().line(), first.token().column());
         select.add(new Node(token, List.of(), null));
       }
@@ -167,7 +166,7 @@ final class Queries {
         int ordinal = Select.ordinal(first, rows.fields().size());
         if (ordinal >= 0) {
           scope.mending.use(rows.fields().get(ordinal));
-        } else if (first.has(Type.NUMBER) || first.is("+") || first.is("-")) {
+        } else if (first.has(Token.Type.NUMBER) || first.is("+") || first.is("-")) {
           scope.mending.use(rows.fields());
         }
       }

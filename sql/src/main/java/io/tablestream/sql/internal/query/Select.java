@@ -5,7 +5,6 @@ import static io.tablestream.sql.internal.query.Node.at;
 import io.tablestream.sql.internal.query.Scope.Form;
 import io.tablestream.sql.internal.query.Scope.Slot;
 import io.tablestream.sql.internal.syntax.Token;
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,7 +23,7 @@ final class Select {
     int start = 1;
     boolean distinct = false;
     out.add(nodes.get(0).token());
-    while (at(nodes, start).has(Type.HINT) || isQuantifier(nodes, start)) {
+    while (at(nodes, start).has(Token.Type.HINT) || isQuantifier(nodes, start)) {
       distinct |= nodes.get(start).is("DISTINCT");
       out.add(nodes.get(start++).token());
     }
@@ -78,7 +77,7 @@ final class Select {
   private static boolean startsClause(List<Node> nodes, int index) {
     Node node = nodes.get(index);
     Node before = at(nodes, index - 1);
-    if (!node.has(Type.WORD) || before.is(".") || before.is("AS")) {
+    if (!node.has(Token.Type.WORD) || before.is(".") || before.is("AS")) {
       return false;
     }
     return (node.is("FROM") && !before.is("DISTINCT"))
@@ -124,7 +123,7 @@ final class Select {
   /** Returns the index of the column that a number counts to, or -1. */
   static int ordinal(Node node, int columns) {
     String text = node.token().text();
-    if (!node.has(Type.NUMBER) || !text.matches("[0-9]{1,9}")) {
+    if (!node.has(Token.Type.NUMBER) || !text.matches("[0-9]{1,9}")) {
       return -1;
     }
     return Integer.parseInt(text) <= columns ? Integer.parseInt(text) - 1 : -1;

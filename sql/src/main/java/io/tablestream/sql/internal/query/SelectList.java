@@ -10,7 +10,6 @@ import io.tablestream.sql.internal.syntax.Faults;
 import io.tablestream.sql.internal.syntax.FlinkText;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Token;
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -240,7 +239,7 @@ final class SelectList {
     String own = FlinkText.quote(field.name());
     boolean isNamed =
         isPath
-            && pieces.get(0).token().type() != Type.STRING
+            && pieces.get(0).token().type() != Token.Type.STRING
             && (last.equals(own) || last.endsWith("`." + own));
     if (!isNamed) {
       out.alias(field.name());

@@ -1,7 +1,6 @@
 package io.tablestream.sql.internal.syntax;
 
 import io.tablestream.internal.support.Fatal;
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -126,7 +125,7 @@ final class Cursor {
   }
 
   String string(String what) {
-    if (peek().type() != Type.STRING) {
+    if (peek().type() != Token.Type.STRING) {
       throw expected(what + " in single quotes");
     }
     return take().text();
@@ -134,7 +133,7 @@ final class Cursor {
 
   int integer(String what, int least, int most) {
     String text = peek().text();
-    if (peek().type() != Type.NUMBER
+    if (peek().type() != Token.Type.NUMBER
         || !text.matches("[0-9]{1,10}")
         || Long.parseLong(text) < least
         || Long.parseLong(text) > most) {
@@ -183,13 +182,13 @@ final class Cursor {
     String key = key().toLowerCase(Locale.ROOT);
     expect("=");
     if (options.put(key, value()) != null) {
-      String named = first.type() == Type.WORD ? "the option " + key : "this option";
+      String named = first.type() == Token.Type.WORD ? "the option " + key : "this option";
       throw Faults.at(first, named + " is given twice.", "Remove one of the two.");
     }
   }
 
   String key() {
-    if (peek().type() == Type.STRING) {
+    if (peek().type() == Token.Type.STRING) {
       return take().text();
     }
     StringBuilder key = new StringBuilder(ident("an option's name").text());
@@ -200,10 +199,10 @@ final class Cursor {
   }
 
   String value() {
-    if (sees("-") && peek(1).type() == Type.NUMBER) {
+    if (sees("-") && peek(1).type() == Token.Type.NUMBER) {
       return take().text() + take().text();
     }
-    if (peek().type() == Type.SYMBOL || peek().type() == Type.HINT) {
+    if (peek().type() == Token.Type.SYMBOL || peek().type() == Token.Type.HINT) {
       throw expected("a string, a word or a number");
     }
     return take().text();
@@ -279,6 +278,6 @@ final class Cursor {
             token ->
                 token.is(":")
                     || token.is("PASSWORD")
-                    || (!hasNoOptions && (token.is("=") || token.type() == Type.STRING)));
+                    || (!hasNoOptions && (token.is("=") || token.type() == Token.Type.STRING)));
   }
 }

@@ -1,7 +1,6 @@
 package io.tablestream.sql.internal.syntax;
 
 import io.tablestream.internal.support.Fatal;
-import io.tablestream.sql.internal.syntax.Token.Type;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -49,7 +48,7 @@ final class Lexer {
 
   /** Returns a semicolon that stands just after the last token. */
   Token semicolon() {
-    return new Token(Type.SYMBOL, ";", line, at - lineStart + 1);
+    return new Token(Token.Type.SYMBOL, ";", line, at - lineStart + 1);
   }
 
   @Nullable Token next() {
@@ -71,7 +70,7 @@ final class Lexer {
       } else if (text.startsWith("/*", at)) {
         comment();
         if (text.charAt(start + 2) == '+') {
-          return token(Type.HINT, text.substring(start, at).replace("\r\n", "\n"));
+          return token(Token.Type.HINT, text.substring(start, at).replace("\r\n", "\n"));
         }
       } else {
         return token(c);
@@ -82,10 +81,10 @@ final class Lexer {
 
   private Token token(char first) {
     if (first == '\'') {
-      return token(Type.STRING, quoted(false));
+      return token(Token.Type.STRING, quoted(false));
     }
     if (first == '"' || first == '`') {
-      return name(Type.QUOTED, quoted(false));
+      return name(Token.Type.QUOTED, quoted(false));
     }
     if (isDigit(first) || (first == '.' && isDigit(peek(1)))) {
       return number();
@@ -96,7 +95,7 @@ final class Lexer {
     for (String symbol : SYMBOLS) {
       if (symbol.charAt(0) == first && text.startsWith(symbol, at)) {
         at += symbol.length();
-        return token(Type.SYMBOL, symbol);
+        return token(Token.Type.SYMBOL, symbol);
       }
     }
     at++;
@@ -108,7 +107,7 @@ final class Lexer {
         "Put a string in 'single quotes' and an unusual name in \"double quotes\".");
   }
 
-  private Token token(Type type, String value) {
+  private Token token(Token.Type type, String value) {
     return new Token(type, value, startLine, startColumn);
   }
 
@@ -133,12 +132,12 @@ final class Lexer {
       throw prefixed();
     }
     if (peek(0) != '\'' || (prefix.isEmpty() && word.charAt(0) != '_')) {
-      return name(Type.WORD, word);
+      return name(Token.Type.WORD, word);
     }
     String body = quoted(prefix.equals("E"));
     return switch (prefix) {
-      case "N" -> token(Type.STRING, body);
-      case "E" -> token(Type.STRING, unescape(body));
+      case "N" -> token(Token.Type.STRING, body);
+      case "E" -> token(Token.Type.STRING, unescape(body));
       case "X" -> binary(body);
       default -> throw prefixed();
     };
@@ -151,7 +150,7 @@ final class Lexer {
           "expected pairs of hexadecimal digits in a binary string, but found other text.",
           "Write it like x'00ff'.");
     }
-    return token(Type.NUMBER, "x'" + digits + "'");
+    return token(Token.Type.NUMBER, "x'" + digits + "'");
   }
 
   private String unescape(String body) {
@@ -203,10 +202,10 @@ final class Lexer {
           "expected a decimal number, but found one that runs into a word.",
           "Put a space between the two, or quotes around a string or a name.");
     }
-    return token(Type.NUMBER, text.substring(start, at));
+    return token(Token.Type.NUMBER, text.substring(start, at));
   }
 
-  private Token name(Type type, String name) {
+  private Token name(Token.Type type, String name) {
     if (name.isEmpty() || name.length() > Script.MAX_NAME_LENGTH) {
       throw fault(
           "expected a name of 1 to %d characters, but found one of %d."

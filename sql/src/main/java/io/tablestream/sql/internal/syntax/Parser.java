@@ -42,47 +42,39 @@ final class Parser {
       return statementSet();
     }
     Token first = in.take();
-    switch (first.type() == Token.Type.WORD ? first.text().toUpperCase(Locale.ROOT) : "") {
-      case "CREATE":
-        return create();
-      case "ALTER":
-        return alter();
-      case "DROP":
-        return drop();
-      case "SHOW":
-        return show();
-      case "DESC", "DESCRIBE":
-        return describe();
-      case "USE":
-        return in.accept("LOCATION")
+    return switch (first.type() == Token.Type.WORD ? first.text().toUpperCase(Locale.ROOT) : "") {
+      case "CREATE" -> create();
+      case "ALTER" -> alter();
+      case "DROP" -> drop();
+      case "SHOW" -> show();
+      case "DESC", "DESCRIBE" -> describe();
+      case "USE" -> in.accept("LOCATION")
             ? new Statement.UseLocation(in.ident("a location's name"))
             : forFlink();
-      case "SET":
-        return set();
-      case "RESET":
-        return new Statement.SetOption(in.key(), null);
-      case "TRUNCATE":
+      case "SET" -> set();
+      case "RESET" -> new Statement.SetOption(in.key(), null);
+      case "TRUNCATE" -> {
         in.accept("TABLE");
-        return new Statement.Truncate(in.name("a table's name"));
-      case "EXPLAIN":
-        return explain();
-      case "EXECUTE":
-        return in.sees("PLAN") ? forFlink() : execute();
-      case "CALL", "ADD", "REMOVE", "LOAD", "UNLOAD", "ANALYZE", "COMPILE", "STOP":
-        return forFlink();
-      default:
-        in.moveTo(0);
-    }
+        yield new Statement.Truncate(in.name("a table's name"));
+      }
+      case "EXPLAIN" -> explain();
+      case "EXECUTE" -> in.sees("PLAN") ? forFlink() : execute();
+      case "CALL", "ADD", "REMOVE", "LOAD", "UNLOAD", "ANALYZE", "COMPILE", "STOP" -> forFlink();
+      default -> throw noStatement();
+    };
+  }
+
+  private Fatal noStatement() {
+    in.moveTo(0);
     if (in.seesAny("BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "END")) {
-      throw in.unsupported(
-          "a transaction of several statements",
+      return in.unsupported( "a transaction of several statements",
           "Each statement commits by itself. To commit several together, put them in EXECUTE"
               + " STATEMENT SET BEGIN ... END.");
     }
     if (in.sees("APPLY", "CHANGES")) {
-      throw in.unsupported("APPLY CHANGES", "Use MERGE, or CREATE CDC TABLE.");
+      return in.unsupported("APPLY CHANGES", "Use MERGE, or CREATE CDC TABLE.");
     }
-    throw in.expected("a statement", "A statement starts with " + STARTS + ".");
+    return in.expected("a statement", "A statement starts with " + STARTS + ".");
   }
 
   private Statement explain() {

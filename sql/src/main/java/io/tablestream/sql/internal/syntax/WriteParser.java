@@ -220,7 +220,7 @@ final class WriteParser {
   }
 
   private static boolean same(Ident one, Ident other) {
-    return one.quoted() && other.quoted()
+    return (one.quoted() && other.quoted())
         ? one.text().equals(other.text())
         : one.text().equalsIgnoreCase(other.text());
   }

@@ -174,9 +174,8 @@ final class Merger {
   }
 
   private long acting(String plan) throws SQLException {
-    String query = "SELECT count(DISTINCT %s) FROM %s WHERE %s IS NOT NULL";
-    return Long.parseLong(
-        requireNonNull(transaction.first(String.format(query, ROW, plan, CLAUSE)).get(0)));
+    String query = "SELECT count(DISTINCT %s) FROM %s WHERE %s IS NOT NULL".formatted(ROW, plan, CLAUSE);
+    return Long.parseLong(requireNonNull(transaction.first(query).get(0)));
   }
 
   /** A source row that meets no clause, such as an UPDATE_BEFORE, conflicts with no other. */
