@@ -29,6 +29,10 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+    </dependency>
     <!-- Unpacks the PostgreSQL that `demo` fetches where there is no other. -->
     <dependency>
       <groupId>org.tukaani</groupId>
@@ -110,7 +114,22 @@
                   <exclude>org.jspecify:*</exclude>
                 </excludes>
               </artifactSet>
+              <!-- Flink's own SQL client has another JLine, and loads this jar beside it. -->
+              <relocations>
+                <relocation>
+                  <pattern>org.jline</pattern>
+                  <shadedPattern>io.tablestream.deploy.internal.jline</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
+                <filter>
+                  <artifact>org.jline:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                    <!-- Native code cannot follow a relocation, and the shell uses none. -->
+                    <exclude>org/jline/nativ/*/**/*.*</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tablestream.deploy.internal.cli.StopSignal;
 import io.tablestream.deploy.internal.cli.TableStreamCommand;
 import io.tablestream.deploy.internal.launcher.Ending;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -22,7 +25,7 @@ public final class Main {
     int code =
         TableStreamCommand.execute(
             args,
-            new PrintWriter(System.out, true, UTF_8),
+            new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8),
             new PrintWriter(System.err, true, UTF_8));
     StreamExecutionEnvironment env =
         code == 0 ? null : StreamExecutionEnvironment.getExecutionEnvironment();

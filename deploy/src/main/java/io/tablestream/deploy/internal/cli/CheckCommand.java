@@ -1,5 +1,6 @@
 package io.tablestream.deploy.internal.cli;
 
+import io.tablestream.deploy.internal.print.Words;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,5 +1,6 @@
 package io.tablestream.deploy.internal.cli;
 
+import io.tablestream.deploy.internal.print.Words;
 import io.tablestream.deploy.internal.server.LocalPostgres;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;

@@ -2,6 +2,7 @@ package io.tablestream.deploy.internal.cli;
 
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
+import io.tablestream.deploy.internal.print.Words;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Target;

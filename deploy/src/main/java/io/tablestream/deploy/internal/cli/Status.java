@@ -2,6 +2,7 @@ package io.tablestream.deploy.internal.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tablestream.deploy.internal.print.Words;
 import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.Progress;
 import java.time.Duration;

@@ -2,6 +2,7 @@ package io.tablestream.deploy.internal.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tablestream.deploy.internal.print.Json;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;

@@ -11,6 +11,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import org.apache.flink.util.ShutdownHookUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Stops a job cleanly at Ctrl-C or SIGTERM, and gives the process an exit code of ours. A shutdown
@@ -22,6 +25,11 @@ public final class StopSignal implements AutoCloseable {
 
   private static volatile Runnable handler = StopSignal::giveUp;
 
+  private static volatile boolean installed;
+
+  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  private final AtomicBoolean asked = new AtomicBoolean();
+  private @Nullable Thread hook;
   private final AtomicBoolean received = new AtomicBoolean();
   private volatile Runnable stop = () -> {};
 
@@ -32,6 +40,36 @@ public final class StopSignal implements AutoCloseable {
     StopSignal signal = new StopSignal();
     handler = () -> signal.receive(exitCode, notices);
     return signal;
+  }
+
+  /**
+   * Answers a signal by asking the command to stop, which then ends in its own way. In a JVM that
+   * is not ours, as under {@code flink run}, its shutdown stands in for the signal.
+   */
+  static StopSignal ask(Consumer<String> notices) {
+    StopSignal signal = new StopSignal();
+    if (installed) {
+      handler =
+          () -> {
+            if (signal.asked.getAndSet(true) || !signal.stopAndWait()) {
+              notices.accept(
+                  "Stopped without waiting. A statement under way has done all or nothing.");
+              giveUp();
+            }
+          };
+    } else {
+      signal.hook = new Thread(signal::stopAndWait, "tablestream-stop");
+      Runtime.getRuntime().addShutdownHook(signal.hook);
+    }
+    return signal;
+  }
+
+  private boolean stopAndWait() {
+    return CompletableFuture.runAsync(stop)
+        .thenCompose(ignored -> closed)
+        .exceptionally(failure -> false)
+        .completeOnTimeout(false, PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .join();
   }
 
   /** A second signal does not wait for the job. */
@@ -68,6 +106,7 @@ public final class StopSignal implements AutoCloseable {
       for (String name : List.of("INT", "TERM", "HUP")) {
         handle.invoke(null, signal.getConstructor(String.class).newInstance(name), ours);
       }
+      installed = true;
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("This JVM cannot handle signals.", e);
     }
@@ -82,12 +121,18 @@ public final class StopSignal implements AutoCloseable {
     Ending.exit(TableStreamCommand.FAILED);
   }
 
-  /** Once a signal has come, this never returns: the handler has the last word. */
+  /**
+   * Once a signal has come to {@link #listen}, this never returns: the handler has the last word.
+   */
   @Override
   public void close() {
     if (received.get()) {
       new CompletableFuture<Void>().join();
     }
     handler = StopSignal::giveUp;
+    closed.complete(true);
+    if (hook != null) {
+      ShutdownHookUtil.removeShutdownHook(hook, "sql", LoggerFactory.getLogger(StopSignal.class));
+    }
   }
 }

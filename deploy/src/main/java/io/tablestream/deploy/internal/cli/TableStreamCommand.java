@@ -1,14 +1,9 @@
 package io.tablestream.deploy.internal.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import io.tablestream.TableStreamException;
-import io.tablestream.deploy.internal.server.ServerException;
-import io.tablestream.internal.support.Failures;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.internal.support.Problem;
+import io.tablestream.deploy.internal.print.Errors;
 import io.tablestream.internal.support.Secrets;
 import java.io.PrintWriter;
+import java.io.Writer;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,7 +26,9 @@ import picocli.CommandLine.Option;
       ReplicateCommand.class,
       StatusCommand.class,
       CheckCommand.class,
-      DropCommand.class
+      DropCommand.class,
+      SqlCommand.class,
+      MaintainCommand.class
     })
 public final class TableStreamCommand {
   static final int DONE = 0;
@@ -44,18 +41,24 @@ public final class TableStreamCommand {
       scope = CommandLine.ScopeType.INHERIT)
   private boolean verbose;
 
-  private TableStreamCommand() {}
+  private final Writer out;
+  private final PrintWriter err;
+
+  private TableStreamCommand(Writer out, PrintWriter err) {
+    this.out = out;
+    this.err = err;
+  }
 
   /** Runs a command, and returns its exit code. */
-  public static int execute(String[] args, PrintWriter out, PrintWriter err) {
-    TableStreamCommand root = new TableStreamCommand();
+  public static int execute(String[] args, Writer out, PrintWriter err) {
+    TableStreamCommand root = new TableStreamCommand(out, err);
     return new CommandLine(root)
-        .setOut(out)
+        .setOut(new PrintWriter(out, true))
         .setErr(err)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler(TableStreamCommand::wrongUse)
-        .setExecutionExceptionHandler((failure, command, parsed) -> root.failed(failure, err))
+        .setExecutionExceptionHandler((failure, command, parsed) -> root.failed(failure))
         .execute(args);
   }
 
@@ -72,28 +75,21 @@ public final class TableStreamCommand {
     return FAILED;
   }
 
-  private int failed(Exception failure, PrintWriter err) {
-    err.println("Error: " + explain(failure));
-    if (verbose) {
-      failure.printStackTrace(err);
-    }
+  /** Returns standard output as something that tells when it cannot be written. */
+  Writer out() {
+    return out;
+  }
+
+  private int failed(Exception failure) {
+    report(Errors.explain(failure), failure);
     return FAILED;
   }
 
-  private static String explain(Exception failure) {
-    if (failure instanceof ServerException) {
-      return String.valueOf(failure.getMessage());
+  void report(String message, Throwable failure) {
+    err.println("Error: " + message);
+    if (verbose) {
+      failure.printStackTrace(err);
     }
-    TableStreamException known = Failures.classify(failure);
-    String message = String.valueOf(known.getMessage());
-    if (known instanceof Fatal fatal && fatal.problems().size() > 1) {
-      return fatal.problems().stream()
-          .map(Problem::toString)
-          .collect(joining("\n\n", "Found " + fatal.problems().size() + " problems.\n\n", ""));
-    }
-    return known.isRetryable()
-        ? new Problem(message, "Check that the server runs, and run again.").toString()
-        : message;
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -1,4 +1,4 @@
-package io.tablestream.deploy.internal.cli;
+package io.tablestream.deploy.internal.print;
 
 import static java.util.stream.Collectors.joining;
 
@@ -8,10 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes maps, lists, texts and numbers as JSON. It is too little to shade a library for. */
-final class Json {
+public final class Json {
   private Json() {}
 
-  static String write(@Nullable Object value) {
+  public static String write(@Nullable Object value) {
     if (value instanceof Map<?, ?> map) {
       return map.entrySet().stream()
           .map(entry -> write(entry.getKey()) + ":" + write(entry.getValue()))

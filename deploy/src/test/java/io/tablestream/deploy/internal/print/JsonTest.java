@@ -1,4 +1,4 @@
-package io.tablestream.deploy.internal.cli;
+package io.tablestream.deploy.internal.print;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
