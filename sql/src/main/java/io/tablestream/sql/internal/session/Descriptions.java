@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Values;
 import io.tablestream.internal.support.Secrets;
+import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.StreamEntry;
@@ -112,15 +113,19 @@ final class Descriptions {
     properties.add(Map.entry("initial_rows_pending", stream.initialRows() != null));
     properties.add(Map.entry("created", AsOf.print(stream.definition().created())));
     properties.add(Map.entry("slot", stream.slot()));
-    if (line.status() != null && line.status().stale() == null) {
-      Table table =
-          Reach.describe(context.connections().history(stream.location()), stream).table();
+    if (line.status() != null && line.status().stale() == null && stream.cdcTable() == null) {
+      Table table = Reach.table(context.connections(), stream);
       properties.add(
           Map.entry(
               "columns",
               StreamColumns.of(stream.definition(), table).stream()
                   .map(column -> column.name() + " " + column.type())
                   .collect(joining(", "))));
+    }
+    CdcEntry cdcTable =
+        stream.cdcTable() == null ? null : context.catalog().cdcTables().withId(stream.cdcTable());
+    if (cdcTable != null) {
+      properties.add(Map.entry("cdc_table", cdcTable.name()));
     }
     PROPERTIES.show(properties, out);
   }

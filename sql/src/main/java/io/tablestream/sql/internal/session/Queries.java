@@ -112,7 +112,7 @@ final class Queries {
         () ->
             new StreamScan(
                 stream,
-                Reach.describe(context.connections().history(stream.location()), stream).table(),
+                Reach.table(context.connections(), stream),
                 () -> {
                   Reading.Found found = reading.found(stream);
                   return StreamRange.of(

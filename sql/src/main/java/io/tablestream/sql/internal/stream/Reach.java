@@ -2,6 +2,7 @@ package io.tablestream.sql.internal.stream;
 
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.History;
@@ -105,7 +106,14 @@ public final class Reach {
   }
 
   /** Like {@link #check}, but with no look at the slot, which may move unless it is pinned. */
-  public static History.Current describe(History history, StreamEntry stream) {
+  public static Table table(Connections connections, StreamEntry stream) {
+    return describe(
+            connections.history(stream.location()),
+            stream.cdcTable() == null ? stream : current(connections, stream))
+        .table();
+  }
+
+  private static History.Current describe(History history, StreamEntry stream) {
     try {
       return history.describe(stream.slot(), stream.table(), stream.cursor().shape());
     } catch (Doubt.Raised raised) {
