@@ -49,7 +49,8 @@ public final class Gate extends AbstractStreamOperator<Parcel>
     implements OneInputStreamOperator<Parcel, Parcel> {
   private static final long serialVersionUID = 1L;
 
-  private static final StateFormat<LogSplit> FORMAT =
+  /** The attempt, and the position of the last commit. */
+  public static final StateFormat<LogSplit> FORMAT =
       new StateFormat<>(
           "The sink's state in the checkpoint",
           1,

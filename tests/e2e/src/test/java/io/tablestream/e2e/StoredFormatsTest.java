@@ -1,5 +1,8 @@
 package io.tablestream.e2e;
 
+import io.tablestream.internal.sink.Gate;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -113,6 +116,15 @@ class StoredFormatsTest extends TwoDatabases {
             new EventSerializer<Change>()
                 .deserialize(new DataInputDeserializer(sample("change.bin"))))
         .isEqualTo(CHANGE);
+  }
+
+  @Test
+  void theStateOfAQuerysSourceAndSinkOpensWhole() throws IOException {
+    assertThat(SimpleVersionedSerialization.readVersionAndDeSerialize(Gate.FORMAT, sample("gate.bin")))
+        .isEqualTo(new LogSplit(3, POSITION, Map.of()));
+    SimpleVersionedSerializer<Boolean> ended = new LogSource(null).getEnumeratorCheckpointSerializer();
+    assertThat(ended.deserialize(1, sample("ended.bin"))).isTrue();
+    assertThat(ended.deserialize(1, new byte[0])).isFalse();
   }
 
   @Test

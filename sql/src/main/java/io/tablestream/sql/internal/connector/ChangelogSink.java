@@ -1,5 +1,7 @@
 package io.tablestream.sql.internal.connector;
 
+import java.util.ArrayList;
+import java.util.stream.IntStream;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
@@ -48,7 +50,13 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
     if (offered.containsOnly(RowKind.INSERT)) {
       return offered;
     }
-    return declared.key().isEmpty() ? ChangelogMode.all() : ChangelogMode.upsert(true);
+    if (declared.key().isEmpty()) {
+      return ChangelogMode.all();
+    }
+    // Flink would refuse the NULLs of a delete by key in a column that is NOT NULL.
+    return ChangelogMode.upsert(
+        IntStream.range(0, declared.fields().size())
+            .allMatch(i -> declared.key().contains(i) || declared.fields().get(i).getType().isNullable()));
   }
 
   @Override
@@ -58,12 +66,13 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-    return (DataStreamSinkProvider) (provider, rows) -> write(rows);
+    return (DataStreamSinkProvider) (provider, rows) -> Told.plainly(() -> write(rows));
   }
 
   private DataStreamSink<?> write(DataStream<RowData> rows) {
     Table table = target();
     requireExactRetractions(rows, table);
+    requireAllDeletes(rows, table);
     List<LogicalType> types = declared.fields().stream().map(RowType.RowField::getType).toList();
     return QuerySink.write(
         rows,
@@ -79,12 +88,8 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
 
   /** Without a key at both ends, a retraction is matched by all of its values. */
   private static void requireExactRetractions(DataStream<RowData> rows, Table target) {
-    for (Transformation<?> step : rows.getTransformation().getTransitivePredecessors()) {
-      if (step instanceof OneInputTransformation<?, ?> one
-          && one.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
-          && factory.getOperator() instanceof StreamFlatMap<?, ?> operator
-          && operator.getUserFunction() instanceof Scan scan
-          && scan.retractsInexactly()
+    for (Scan scan : scansBefore(rows.getTransformation())) {
+      if (scan.retractsInexactly()
           && !(scan.isKeyed() && target.isKeyed())) {
         throw new Fatal(
             "The query reads metadata of %s, in which a retraction differs from the row that it retracts, so %s would keep old rows."
@@ -92,6 +97,36 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
             "Declare a primary key for both tables. Or, for a row for each change, declare the source with 'mode' = 'append'.");
       }
     }
+  }
+
+  /** The operator that finds old rows for upserts drops the delete of a row that it has not seen. */
+  private static void requireAllDeletes(DataStream<RowData> rows, Table target) {
+    for (Transformation<?> step : rows.getTransformation().getTransitivePredecessors()) {
+      if (!step.getName().startsWith("ChangelogNormalize")) {
+        continue;
+      }
+      for (Scan scan : scansBefore(step)) {
+        if (scan.lacksEarlierRows()) {
+          throw new Fatal(
+              "The query needs old rows of %s, which neither its log nor a start from 'latest' gives, so %s would miss deletes."
+                  .formatted(scan.table(), target.name()),
+              "Leave out 'start'. Or give the source table REPLICA IDENTITY FULL.");
+        }
+      }
+    }
+  }
+
+  private static List<Scan> scansBefore(Transformation<?> last) {
+    List<Scan> scans = new ArrayList<>();
+    for (Transformation<?> step : last.getTransitivePredecessors()) {
+      if (step instanceof OneInputTransformation<?, ?> one
+          && one.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
+          && factory.getOperator() instanceof StreamFlatMap<?, ?> operator
+          && operator.getUserFunction() instanceof Scan scan) {
+        scans.add(scan);
+      }
+    }
+    return scans;
   }
 
   /** Returns the table that the query's rows make, in the target's spelling if it is there. */

@@ -42,6 +42,7 @@ final class Scan implements FlatMapFunction<Event, RowData> {
   private final Form form;
   private final boolean keyed;
   private final boolean ignoresTruncate;
+  private final boolean latest;
 
   /** The first half of an update. The second follows at once, so it is no state. */
   private transient @Nullable RowChange before;
@@ -49,7 +50,8 @@ final class Scan implements FlatMapFunction<Event, RowData> {
   /** For each field, its column's index in the events. */
   private transient int @Nullable [] indexes;
 
-  Scan(TableName name, List<Field> fields, Form form, boolean keyed, boolean ignoresTruncate) {
+  Scan(TableName name, List<Field> fields, Form form, boolean keyed, boolean ignoresTruncate, boolean latest) {
+this.latest = latest;
     this.name = name;
     this.fields = List.copyOf(fields);
     this.form = form;
@@ -63,6 +65,11 @@ final class Scan implements FlatMapFunction<Event, RowData> {
 
   boolean isKeyed() {
     return keyed;
+  }
+
+  /** Returns whether nothing tells the old values of the rows that were there at the start. */
+  boolean lacksEarlierRows() {
+    return latest && form == Form.UPSERT;
   }
 
   /** Returns whether a retraction differs from the row that it retracts, in its metadata. */

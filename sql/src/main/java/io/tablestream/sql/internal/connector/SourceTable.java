@@ -59,7 +59,7 @@ final class SourceTable {
 
   Found found() {
     if (found == null) {
-      found = look();
+      found = Told.plainly(this::look);
     }
     return found;
   }

@@ -1,5 +1,7 @@
 package io.tablestream.e2e.connector;
 
+import java.util.HashMap;
+import org.apache.flink.table.api.TableResult;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -26,6 +28,8 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(180)
 class ConnectorSourceTest extends TableApi {
   private static final String KEYED = "id INT PRIMARY KEY NOT ENFORCED, ";
+  private static final String SLOTS_IN_USE =
+      "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn IS NOT NULL";
 
   @Test
   void aSelectGivesRowsAndThenChangesWithTheirMetadataAndLeavesNothingBehind() throws Exception {
@@ -121,7 +125,7 @@ class ConnectorSourceTest extends TableApi {
 
     assertThatThrownBy(() -> run("SELECT price FROM t"))
         .hasMessageContainingAll("DECIMAL(5, 2)", "public.t.price", "id = 7");
-    assertThat(submit("SELECT count(*) FROM t").collect().next().toString()).isEqualTo("+I[1]");
+    assertThat(submit("SELECT id FROM t").collect().next()).hasToString("+I[7]");
   }
 
   @Test
@@ -133,6 +137,15 @@ class ConnectorSourceTest extends TableApi {
     from("t", KEYED + "n INT NOT NULL, body STRING");
     into("copy", KEYED + "n INT NOT NULL, body STRING");
     into("total", "n INT");
+    into("by_key", KEYED + "n INT");
+    into("by_n", "id INT, n INT PRIMARY KEY NOT ENFORCED");
+    assertThatThrownBy(() -> run("INSERT INTO copy SELECT * FROM t /*+ OPTIONS('start' = 'latest') */"))
+        .hasMessageContaining("public.copy would miss deletes");
+    Map<String, JobClient> copies = new HashMap<>();
+    for (String table : List.of("by_key", "by_n")) {
+      copies.put(table, start("INSERT INTO " + table + " SELECT id, n FROM t"));
+    }
+    copies.forEach((table, copy) -> awaitResult(copy, table, "SELECT id, n FROM t"));
     JobClient job =
         start(
             "EXECUTE STATEMENT SET BEGIN INSERT INTO copy SELECT * FROM t;"
@@ -145,11 +158,30 @@ class ConnectorSourceTest extends TableApi {
         "UPDATE t SET n = 5, body = (SELECT string_agg(md5(i::text), '') FROM generate_series(1, 999) i) WHERE id = 3");
     awaitRows(job, "total", "(15)");
     awaitResult(job, "copy", "SELECT * FROM t");
+    copies.forEach((table, copy) -> awaitResult(copy, table, "SELECT id, n FROM t"));
 
     source.execute("UPDATE t SET n = 6 WHERE id = 3");
     assertThatThrownBy(() -> end(job))
         .hasMessageContainingAll(
             "unchanged large value of body", "id = 3", "REPLICA IDENTITY FULL");
+  }
+
+  @Test
+  void aSelectFromLatestIsStoppedByAFailureSinceItsSlotIsGone() throws Exception {
+    tracked("t", "n int", "VALUES (1)");
+    open();
+    from("t", "n INT", "start=latest");
+    TableResult select = submit("SELECT * FROM t");
+    await().atMost(Duration.ofMinutes(1)).until(() -> source.value(SLOTS_IN_USE).equals("1"));
+    source.execute("INSERT INTO t VALUES (2)");
+    assertThat(select.collect().next()).hasToString("+I[2]");
+
+    CompletableFuture<Void> failed = points.failOnceAt(FailurePoint.LOG_READ);
+    source.execute("INSERT INTO t VALUES (3)");
+    assertThatThrownBy(() -> end(select.getJobClient().orElseThrow()))
+        .hasMessageContainingAll("temporary slot", "'name'");
+    assertThat(failed).isDone();
+    await().atMost(Duration.ofMinutes(1)).until(() -> heldInSource().isEmpty());
   }
 
   @Test
@@ -180,14 +212,7 @@ class ConnectorSourceTest extends TableApi {
         "start=latest",
         "on-truncate=ignore");
     try (CloseableIterator<Row> result = submit("SELECT * FROM t").collect()) {
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .until(
-              () ->
-                  source
-                      .value(
-                          "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn IS NOT NULL")
-                      .equals("1"));
+      await().atMost(Duration.ofMinutes(1)).until(() -> source.value(SLOTS_IN_USE).equals("1"));
       source.execute("INSERT INTO t VALUES (2)");
       assertThat(result.next()).hasToString("+I[2, INSERT]");
 

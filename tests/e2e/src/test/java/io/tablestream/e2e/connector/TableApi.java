@@ -1,5 +1,7 @@
 package io.tablestream.e2e.connector;
 
+import java.time.Duration;
+import static org.awaitility.Awaitility.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -113,9 +115,14 @@ abstract class TableApi extends TwoDatabases {
         .join();
   }
 
+  /** Flink refuses a savepoint while the job restarts. */
   static String stop(JobClient job, Path directory) {
-    return job.stopWithSavepoint(false, directory.toUri().toString(), SavepointFormatType.CANONICAL)
-        .join();
+    return await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptionsMatching(e -> String.valueOf(e.getMessage()).contains("Not all required tasks"))
+        .until(
+            () -> job.stopWithSavepoint(false, directory.toUri().toString(), SavepointFormatType.CANONICAL).join(),
+            path -> true);
   }
 
   void awaitRows(JobClient job, String table, String... expected) {
