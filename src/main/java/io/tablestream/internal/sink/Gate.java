@@ -119,7 +119,7 @@ public final class Gate extends AbstractStreamOperator<Parcel>
     position = start.position();
     Findings findings = new Findings(run.caller());
     if (!restored.position().isNone()) {
-      fitRestored(target, start, findings);
+      fitRestored(target, findings);
     } else if (start.position().place().contains(signature())) {
       skipRepeat();
     } else {
@@ -135,7 +135,7 @@ public final class Gate extends AbstractStreamOperator<Parcel>
         toReplace.stream().map(Table::name).collect(Collectors.toSet()));
   }
 
-  private void fitRestored(Target target, Ledger.Start start, Findings findings) {
+  private void fitRestored(Target target, Findings findings) {
     Set<TableName> missing =
         target.fit(run, Outlet.tables(outlets), Set.of(), Set.of(), findings).missing();
     Map<TableName, Progress.OfTable> known =

@@ -1,8 +1,5 @@
 package io.tablestream.e2e;
 
-import io.tablestream.internal.sink.Gate;
-import org.apache.flink.core.io.SimpleVersionedSerialization;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +16,7 @@ import io.tablestream.internal.model.Position;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.sink.Gate;
 import io.tablestream.internal.sink.Part;
 import io.tablestream.internal.sink.StageSink;
 import io.tablestream.internal.source.LogSource;
@@ -40,6 +38,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -120,9 +120,11 @@ class StoredFormatsTest extends TwoDatabases {
 
   @Test
   void theStateOfAQuerysSourceAndSinkOpensWhole() throws IOException {
-    assertThat(SimpleVersionedSerialization.readVersionAndDeSerialize(Gate.FORMAT, sample("gate.bin")))
+    assertThat(
+            SimpleVersionedSerialization.readVersionAndDeSerialize(Gate.FORMAT, sample("gate.bin")))
         .isEqualTo(new LogSplit(3, POSITION, Map.of()));
-    SimpleVersionedSerializer<Boolean> ended = new LogSource(null).getEnumeratorCheckpointSerializer();
+    SimpleVersionedSerializer<Boolean> ended =
+        new LogSource(null).getEnumeratorCheckpointSerializer();
     assertThat(ended.deserialize(1, sample("ended.bin"))).isTrue();
     assertThat(ended.deserialize(1, new byte[0])).isFalse();
   }

@@ -1,7 +1,5 @@
 package io.tablestream.sql.internal.connector;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
@@ -14,8 +12,10 @@ import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jobs.internal.QuerySink;
 import io.tablestream.sql.internal.types.FlinkTypes;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -56,7 +56,9 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
     // Flink would refuse the NULLs of a delete by key in a column that is NOT NULL.
     return ChangelogMode.upsert(
         IntStream.range(0, declared.fields().size())
-            .allMatch(i -> declared.key().contains(i) || declared.fields().get(i).getType().isNullable()));
+            .allMatch(
+                i ->
+                    declared.key().contains(i) || declared.fields().get(i).getType().isNullable()));
   }
 
   @Override
@@ -89,8 +91,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   /** Without a key at both ends, a retraction is matched by all of its values. */
   private static void requireExactRetractions(DataStream<RowData> rows, Table target) {
     for (Scan scan : scansBefore(rows.getTransformation())) {
-      if (scan.retractsInexactly()
-          && !(scan.isKeyed() && target.isKeyed())) {
+      if (scan.retractsInexactly() && !(scan.isKeyed() && target.isKeyed())) {
         throw new Fatal(
             "The query reads metadata of %s, in which a retraction differs from the row that it retracts, so %s would keep old rows."
                 .formatted(scan.table(), target.name()),
@@ -99,7 +100,9 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
     }
   }
 
-  /** The operator that finds old rows for upserts drops the delete of a row that it has not seen. */
+  /**
+   * The operator that finds old rows for upserts drops the delete of a row that it has not seen.
+   */
   private static void requireAllDeletes(DataStream<RowData> rows, Table target) {
     for (Transformation<?> step : rows.getTransformation().getTransitivePredecessors()) {
       if (!step.getName().startsWith("ChangelogNormalize")) {

@@ -112,7 +112,8 @@ final class ChangelogSource
                 ? Scan.Form.APPEND
                 : found.oldRows() ? Scan.Form.RETRACT : Scan.Form.UPSERT,
             !table.declared().key().isEmpty(),
-            options.get(Options.ON_TRUNCATE) == Options.OnTruncate.IGNORE, read.latest());
+            options.get(Options.ON_TRUNCATE) == Options.OnTruncate.IGNORE,
+            read.latest());
     TypeInformation<RowData> type =
         context.createTypeInformation(
             RowType.of(fields.stream().map(Field::type).toArray(LogicalType[]::new)));

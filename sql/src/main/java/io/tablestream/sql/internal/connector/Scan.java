@@ -50,8 +50,14 @@ final class Scan implements FlatMapFunction<Event, RowData> {
   /** For each field, its column's index in the events. */
   private transient int @Nullable [] indexes;
 
-  Scan(TableName name, List<Field> fields, Form form, boolean keyed, boolean ignoresTruncate, boolean latest) {
-this.latest = latest;
+  Scan(
+      TableName name,
+      List<Field> fields,
+      Form form,
+      boolean keyed,
+      boolean ignoresTruncate,
+      boolean latest) {
+    this.latest = latest;
     this.name = name;
     this.fields = List.copyOf(fields);
     this.form = form;

@@ -1,9 +1,9 @@
 package io.tablestream.sql.internal.connector;
 
+import io.tablestream.TableStreamException;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.function.Supplier;
-import io.tablestream.TableStreamException;
 
 /** A failure of ours without its causes, since Flink's SQL client shows only the last of them. */
 public final class Told extends TableStreamException {

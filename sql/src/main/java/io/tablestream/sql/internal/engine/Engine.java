@@ -41,12 +41,19 @@ public final class Engine implements AutoCloseable {
   private static final int SLOTS = 8;
   private static final String LOOPBACK = "127.0.0.1";
 
+  private final Configuration base;
   private final Configuration options;
   private final boolean embedded;
   private @Nullable CompletableFuture<MiniCluster> cluster;
   private int taskManagers = 1;
 
   public Engine(Configuration options) {
+    this(new Configuration(), options);
+  }
+
+  /** Takes what leads to a cluster from {@code base}, for a client whose context does not say. */
+  public Engine(Configuration base, Configuration options) {
+    this.base = base;
     this.options = options;
     this.embedded =
         StreamExecutionEnvironment.getExecutionEnvironment() instanceof LocalStreamEnvironment;
@@ -62,7 +69,8 @@ public final class Engine implements AutoCloseable {
     Configuration all = new Configuration(defaults);
     all.addAll(options);
     if (!embedded) {
-      StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
+      StreamExecutionEnvironment env =
+          StreamExecutionEnvironment.getExecutionEnvironment(new Configuration(base));
       env.configure(all);
       return env;
     }

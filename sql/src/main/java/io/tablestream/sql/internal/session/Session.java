@@ -10,10 +10,13 @@ import io.tablestream.sql.internal.cdc.Supervisor;
 import io.tablestream.sql.internal.engine.Cancellation;
 import io.tablestream.sql.internal.engine.Engine;
 import io.tablestream.sql.internal.engine.Planner;
+import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.stream.Consumption;
 import io.tablestream.sql.internal.stream.StreamStatus;
 import io.tablestream.sql.internal.stream.Upkeep;
+import io.tablestream.sql.internal.syntax.Ident;
+import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.syntax.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,8 +63,13 @@ public final class Session implements AutoCloseable {
    * @param notices hears, from any thread, what stops nothing
    */
   public Session(Catalog.Place place, Configuration options, Consumer<String> notices) {
+    this(place, new Engine(options), notices);
+  }
+
+  /** Runs its jobs on an engine, which it closes. */
+  public Session(Catalog.Place place, Engine engine, Consumer<String> notices) {
     this.place = place;
-    this.engine = new Engine(options);
+    this.engine = engine;
     this.notices = notices;
   }
 
@@ -170,6 +178,12 @@ public final class Session implements AutoCloseable {
   /** Returns whether jobs end with this session. */
   public boolean isEmbedded() {
     return engine.isEmbedded();
+  }
+
+  /** Returns a table of {@code information_schema}, which reads through these connections. */
+  public Scan listing(Connections connections, String table) {
+    Name name = new Name(List.of(new Ident("information_schema", false), new Ident(table, false)));
+    return Objects.requireNonNull(InformationSchema.find(context(connections), name)).scan();
   }
 
   /** Ends the statement that another thread runs, and returns false if there is none. */

@@ -1,7 +1,5 @@
 package io.tablestream.e2e.connector;
 
-import java.util.HashMap;
-import org.apache.flink.table.api.TableResult;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,12 +10,14 @@ import io.tablestream.testkit.Checkout;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.ExplainDetail;
+import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.ExceptionUtils;
@@ -139,7 +139,8 @@ class ConnectorSourceTest extends TableApi {
     into("total", "n INT");
     into("by_key", KEYED + "n INT");
     into("by_n", "id INT, n INT PRIMARY KEY NOT ENFORCED");
-    assertThatThrownBy(() -> run("INSERT INTO copy SELECT * FROM t /*+ OPTIONS('start' = 'latest') */"))
+    assertThatThrownBy(
+            () -> run("INSERT INTO copy SELECT * FROM t /*+ OPTIONS('start' = 'latest') */"))
         .hasMessageContaining("public.copy would miss deletes");
     Map<String, JobClient> copies = new HashMap<>();
     for (String table : List.of("by_key", "by_n")) {

@@ -1,5 +1,7 @@
 package io.tablestream.e2e.connector;
 
+import java.io.IOException;
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tablestream.testkit.Checkout;
@@ -26,19 +28,60 @@ class SqlClientTest {
   private static final String TOTAL =
       "SELECT sum(checking + savings) || ' of ' || sum(customers), sum(savings) FROM totals";
 
-  @AutoClose private final TestDatabase bank = PostgresServer.source().newDatabase();
-  @AutoClose private final TestDatabase reports = PostgresServer.target().newDatabase();
+  private static final Path EXAMPLES = Checkout.root().resolve("sql/examples/flink-sql-client");
+
+  @AutoClose private static final TestDatabase BANK = PostgresServer.source().newDatabase();
+  @AutoClose private static final TestDatabase SHOP = PostgresServer.source().newDatabase();
+  @AutoClose private static final TestDatabase REPORTS = PostgresServer.target().newDatabase();
+
+  @AutoClose
+  private static final FlinkCluster CLUSTER =
+      FlinkCluster.start(
+          2,
+          Map.of("parallelism.default", "2"),
+          Map.of("BANK", BANK.address(), "REPORTS", REPORTS.address(), "SHOP", SHOP.address()));
   private final Set<String> totals = ConcurrentHashMap.newKeySet();
   private final Set<String> states = ConcurrentHashMap.newKeySet();
 
   @Test
-  void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
-    Path script = Checkout.root().resolve("sql/examples/flink-sql-client/totals.sql");
+  void everyExampleIsRunHere() throws IOException {
+    try (Stream<Path> scripts = Files.list(EXAMPLES)) {
+      assertThat(scripts).map(script -> script.getFileName().toString()).containsOnly("streams.sql", "totals.sql");
+    }
+  }
+
+  @Test
+  void theCatalogPreviewsAStreamAndAProcedureConsumesItOnTheCluster(@TempDir Path directory) throws IOException {
+    // The client loads the jar once for the catalog, and once more for each statement.
+    String more =
+        """
+        CREATE TEMPORARY TABLE declared (id INT) WITH ('connector' = 'tablestream', 'url' = '${env:SHOP}', 'table' = 'parcels');
+        EXPLAIN JSON_EXECUTION_PLAN SELECT * FROM declared JOIN shop.parcels USING (id);
+        CALL sys.execute('SELECT * FROM missing');
+        """;
+    Path script =
+        Files.writeString(directory.resolve("more.sql"), Files.readString(EXAMPLES.resolve("streams.sql")) + more);
+
+    String out = CLUSTER.sqlClient(script).stdout();
+System.out.println(out);
+    assertThat(out)
+        .containsPattern("\\+I \\| +INSERT \\| +1 \\| +sent \\| +2.5 \\|")
+        .contains("Consumed 1 change.", "shop: released the log")
+        .containsPattern("moves \\| +FALSE")
+        .containsOnlyOnce("\"Data Source\"")
+        .containsOnlyOnce("[ERROR]")
+        .contains("There is no table or stream missing in the location shop.", "Remedy:");
+    assertThat(SHOP.rows("SELECT * FROM parcels_copy")).containsExactly(List.of("1", "sent", "2.5"));
+    assertThat(CLUSTER.rest("/jobs/overview")).containsPattern("\"jobType\":\"BATCH\"");
+  }
+
+  @Test void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
+    Path script = EXAMPLES.resolve("totals.sql");
     // The script's comment says how to make its tables.
     Files.readAllLines(script).stream()
         .filter(line -> line.matches("-- +(CREATE|ALTER) .*"))
-        .forEach(line -> bank.execute(line.substring(2)));
-    bank.execute(
+        .forEach(line -> BANK.execute(line.substring(2)));
+    BANK.execute(
         "INSERT INTO checking SELECT i, 'branch ' || i % 7, 100 FROM generate_series(1, 1000) i",
         "INSERT INTO savings SELECT i, 100 FROM generate_series(1, 1000) i");
     Path transfer =
@@ -53,47 +96,42 @@ class SqlClientTest {
             COMMIT;
             """);
     ScheduledExecutorService auditor = Executors.newSingleThreadScheduledExecutor();
-    try (FlinkCluster cluster =
-        FlinkCluster.start(
-            2,
-            Map.of("parallelism.default", "2"),
-            Map.of("BANK", bank.address(), "REPORTS", reports.address()))) {
-      ChildProcess transfers =
-          bank.pgbench("-n", "-T", "600", "-R", "300", "-f", transfer.toString());
+    try (ChildProcess transfers = BANK.pgbench("-n", "-T", "600", "-R", "300", "-f", transfer.toString())) {
       Future<?> audits = auditor.scheduleWithFixedDelay(this::audit, 0, 50, TimeUnit.MILLISECONDS);
 
-      String job = FlinkCluster.jobId(cluster.sqlClient(script).assertSuccess().stdout());
-      awaitStates(cluster, 8);
-      cluster.taskManagerOfSource(job).kill();
-      awaitStates(cluster, 8);
+      String job = FlinkCluster.jobId(CLUSTER.sqlClient(script).assertSuccess().stdout());
+      awaitStates(8);
+      CLUSTER.taskManagerOfSource(job).kill();
+      awaitStates(8);
       transfers.close();
 
       String query =
           "SELECT branch, count(*), sum(c.balance), sum(s.balance) FROM checking c JOIN savings s USING (customer) GROUP BY 1 ORDER BY 1";
-      cluster
+      CLUSTER
           .jobManager()
           .await(
               "the source's totals",
-              () -> reports.rows("SELECT * FROM totals ORDER BY 1").equals(bank.rows(query)));
+              () -> REPORTS.rows("SELECT * FROM totals ORDER BY 1").equals(BANK.rows(query)));
       assertThat(audits).isNotDone();
       assertThat(totals).containsExactly("200000.00 of 1000");
-      assertThat(cluster.rest("/jobs/" + job + "/checkpoints"))
+      assertThat(CLUSTER.rest("/jobs/" + job + "/checkpoints"))
           .containsPattern("\"restored\":[1-9]");
+      CLUSTER.flink("cancel", job).assertSuccess();
     } finally {
       auditor.shutdownNow();
     }
   }
 
   private void audit() {
-    if (reports.value("SELECT to_regclass('totals')::text") != null) {
-      List<String> seen = reports.rows(TOTAL).get(0);
+    if (REPORTS.value("SELECT to_regclass('totals')::text") != null) {
+      List<String> seen = REPORTS.rows(TOTAL).get(0);
       totals.add(String.valueOf(seen.get(0)));
       states.add(String.valueOf(seen.get(1)));
     }
   }
 
-  private void awaitStates(FlinkCluster cluster, int more) {
+  private void awaitStates(int more) {
     int wanted = states.size() + more;
-    cluster.jobManager().await(more + " new states of the target", () -> states.size() >= wanted);
+    CLUSTER.jobManager().await(more + " new states of the target", () -> states.size() >= wanted);
   }
 }

@@ -1,14 +1,14 @@
 package io.tablestream.e2e.connector;
 
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.tablestream.e2e.postgres.TwoDatabases;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.testkit.MiniFlink;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -119,9 +119,13 @@ abstract class TableApi extends TwoDatabases {
   static String stop(JobClient job, Path directory) {
     return await()
         .atMost(Duration.ofMinutes(1))
-        .ignoreExceptionsMatching(e -> String.valueOf(e.getMessage()).contains("Not all required tasks"))
+        .ignoreExceptionsMatching(
+            e -> String.valueOf(e.getMessage()).contains("Not all required tasks"))
         .until(
-            () -> job.stopWithSavepoint(false, directory.toUri().toString(), SavepointFormatType.CANONICAL).join(),
+            () ->
+                job.stopWithSavepoint(
+                        false, directory.toUri().toString(), SavepointFormatType.CANONICAL)
+                    .join(),
             path -> true);
   }
 

@@ -1,0 +1,111 @@
+package io.tablestream.sql.internal.client;
+
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.query.Metadata;
+import io.tablestream.sql.internal.read.Scan;
+import io.tablestream.sql.internal.read.StreamRange;
+import io.tablestream.sql.internal.read.StreamScan;
+import io.tablestream.sql.internal.session.Session;
+import io.tablestream.sql.internal.stream.Connections;
+import io.tablestream.sql.internal.stream.Reach;
+import io.tablestream.sql.internal.stream.Reading;
+import io.tablestream.sql.internal.stream.StreamColumns;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+
+/** Scans that a client plans in one step and starts in another, with no connection open between. */
+final class Previews {
+  private final Catalog.Place place;
+
+  /**
+   * Where each job's reading of each location ends. The planner has an environment for each job.
+   */
+  private final Map<StreamExecutionEnvironment, Map<String, String>> ends =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  Previews(Catalog.Place place) {
+    this.place = place;
+  }
+
+  Scan stream(Connections connections, StreamEntry stream) {
+    Table table = Reach.describe(connections.history(stream.location()), stream).table();
+    BiFunction<Connections, StreamExecutionEnvironment, Scan> scan =
+        (later, env) -> new StreamScan(stream, table, () -> range(later, stream, env));
+    return new Later(
+        Stream.concat(
+                StreamColumns.of(stream.definition(), table).stream(), Metadata.COLUMNS.stream())
+            .toList(),
+        scan);
+  }
+
+  /** Fixes what a job reads. It moves nothing, and a slot that moves on meanwhile fails the job. */
+  private StreamRange range(
+      Connections connections, StreamEntry stream, StreamExecutionEnvironment env) {
+    try (Reading reading = new Reading(connections)) {
+      reading.addStream(stream, false);
+      reading.begin(Reading.Purpose.PREVIEW);
+      Reading.Found found = reading.found(stream);
+      String end =
+          ends.computeIfAbsent(env, job -> new HashMap<>())
+              .computeIfAbsent(stream.location(), location -> found.end().place());
+      History history = connections.history(stream.location());
+      if (history.version(found.stream().cursor().place()) > history.version(end)) {
+        throw new Fatal(
+            "The stream " + stream.name() + " was consumed just as the query began.",
+            "Run the query again.");
+      }
+      return StreamRange.of(
+          found.stream(),
+          connections.location(stream.location()).address(),
+          found.table().table(),
+          end);
+    }
+  }
+
+  Scan listing(Connections connections, String name) {
+    return new Later(listed(connections, name).columns(), (later, env) -> listed(later, name));
+  }
+
+  private Scan listed(Connections connections, String name) {
+    try (Session session =
+        new Session(place, new Configuration(), connections.catalog().notices())) {
+      return session.listing(connections, name);
+    }
+  }
+
+  /** A scan that is made when its job is. */
+  private final class Later implements Scan {
+    private final List<Column> columns;
+    private final BiFunction<Connections, StreamExecutionEnvironment, Scan> scan;
+
+    Later(List<Column> columns, BiFunction<Connections, StreamExecutionEnvironment, Scan> scan) {
+      this.columns = columns;
+      this.scan = scan;
+    }
+
+    @Override
+    public List<Column> columns() {
+      return columns;
+    }
+
+    @Override
+    public DataStream<RowData> rows(StreamExecutionEnvironment env, Projection projection) {
+      return Entries.in(
+          place, entries -> scan.apply(entries.connections(), env).rows(env, projection));
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.tablestream.sql.internal.client;
+
+import io.tablestream.internal.support.Fatal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.flink.table.procedure.ProcedureContext;
+import org.apache.flink.table.procedures.Procedure;
+import org.jspecify.annotations.Nullable;
+
+/** The procedures of {@code sys}. Flink finds their methods by reflection, so they are public. */
+public final class Procedures {
+  private Procedures() {}
+
+  static Map<String, Procedure> all(Runner runner) {
+    return Map.of(
+        "execute",
+        new Execute(runner),
+        "execute_file",
+        new ExecuteFile(runner),
+        "maintain",
+        new Maintain(runner));
+  }
+
+  private static String given(@Nullable String argument, String procedure) {
+    if (argument == null) {
+      throw new Fatal("The argument of sys." + procedure + " is NULL.", "Give a string.");
+    }
+    return argument;
+  }
+
+  /** Runs the statements of a string. */
+  public static final class Execute implements Procedure {
+    private final Runner runner;
+
+    Execute(Runner runner) {
+      this.runner = runner;
+    }
+
+    public String[] call(ProcedureContext context, @Nullable String statements) {
+      return runner.execute(context, given(statements, "execute"));
+    }
+  }
+
+  /** Runs the statements of a file on the client's machine. */
+  public static final class ExecuteFile implements Procedure {
+    private final Runner runner;
+
+    ExecuteFile(Runner runner) {
+      this.runner = runner;
+    }
+
+    public String[] call(ProcedureContext context, @Nullable String path) {
+      return runner.execute(context, read(given(path, "execute_file")));
+    }
+
+    private static String read(String path) {
+      try {
+        return Files.readString(Path.of(path));
+      } catch (IOException | InvalidPathException e) {
+        throw new Fatal(
+            "The file %s cannot be read as UTF-8 text (%s)."
+                .formatted(path, e.getClass().getSimpleName()),
+            "Give a script's path on the machine of the SQL client, or of the gateway.");
+      }
+    }
+  }
+
+  /** Releases the log that no stream and no retention needs. */
+  public static final class Maintain implements Procedure {
+    private final Runner runner;
+
+    Maintain(Runner runner) {
+      this.runner = runner;
+    }
+
+    public String[] call(ProcedureContext context) {
+      return runner.maintain(context);
+    }
+  }
+}
