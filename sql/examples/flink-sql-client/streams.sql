@@ -9,7 +9,7 @@ SET 'sql-client.execution.result-mode' = 'tableau';
 CREATE CATALOG tablestream WITH ('type' = 'tablestream');
 USE CATALOG tablestream;
 
-CALL sys.execute('
+CALL sys.run('
   CREATE LOCATION shop WITH (SOURCE = POSTGRES, URL = ''${env:SHOP}'');
   USE LOCATION shop;
   CREATE TABLE parcels (id INT PRIMARY KEY, state STRING, kg DOUBLE);
@@ -24,7 +24,7 @@ CALL sys.execute('
 -- One INSERT of (1, 'sent', 2.5), however often it is run.
 SELECT __change_type, id, state, kg FROM shop.moves;
 
-CALL sys.execute('
+CALL sys.run('
   MERGE INTO parcels_copy c
   USING (SELECT * FROM moves WHERE __change_type != ''UPDATE_BEFORE'') m ON c.id = m.id
   WHEN MATCHED AND m.__change_type = ''DELETE'' THEN DELETE
@@ -35,3 +35,9 @@ CALL sys.execute('
 SELECT name, has_data FROM information_schema.streams;
 
 CALL sys.maintain();
+
+-- Its job stays on the cluster after the client has ended.
+CALL sys.run('
+  CREATE STREAM feed TABLE = ''public.parcels'' LOCATION = ''shop'';
+  CREATE CDC TABLE parcels_live FROM STREAM feed
+');

@@ -7,7 +7,7 @@ import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.StreamEntry;
-import io.tablestream.sql.internal.connector.Told;
+import io.tablestream.sql.internal.connector.StatementFailure;
 import io.tablestream.sql.internal.session.Lookup;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.syntax.Ident;
@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 final class Entries {
   static final String INFORMATION_SCHEMA = "information_schema";
 
-  private static final List<String> LISTINGS = List.of("streams", "tables");
+  private static final List<String> LISTINGS = List.of("cdc_ingests", "streams", "tables");
   private static final Logger LOG = LoggerFactory.getLogger(Entries.class);
 
   /** Something that Flink takes for a table. */
@@ -54,7 +54,7 @@ final class Entries {
 
   /** Does some work on connections of its own, so that an idle client holds none. */
   static <T> T in(Catalog.Place place, Function<Entries, T> work) {
-    return Told.plainly(
+    return StatementFailure.plainly(
         () -> {
           try (Catalog catalog = place.open(notice -> LOG.warn("{}", notice));
               Connections connections = new Connections(catalog)) {

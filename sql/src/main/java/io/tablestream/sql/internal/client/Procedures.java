@@ -15,11 +15,10 @@ public final class Procedures {
   private Procedures() {}
 
   static Map<String, Procedure> all(Runner runner) {
-    return Map.of(
-        "execute",
-        new Execute(runner),
-        "execute_file",
-        new ExecuteFile(runner),
+    // EXECUTE is a reserved word in Flink's grammar, so that name needs backticks.
+return Map.of("execute", new Execute(runner), "run", new Execute(runner),
+        "run_file",
+        new RunFile(runner),
         "maintain",
         new Maintain(runner));
   }
@@ -40,20 +39,20 @@ public final class Procedures {
     }
 
     public String[] call(ProcedureContext context, @Nullable String statements) {
-      return runner.execute(context, given(statements, "execute"));
+      return runner.execute(context, given(statements, "run"));
     }
   }
 
   /** Runs the statements of a file on the client's machine. */
-  public static final class ExecuteFile implements Procedure {
+  public static final class RunFile implements Procedure {
     private final Runner runner;
 
-    ExecuteFile(Runner runner) {
+    RunFile(Runner runner) {
       this.runner = runner;
     }
 
     public String[] call(ProcedureContext context, @Nullable String path) {
-      return runner.execute(context, read(given(path, "execute_file")));
+      return runner.execute(context, read(given(path, "run_file")));
     }
 
     private static String read(String path) {

@@ -28,7 +28,7 @@ abstract class ReadOnlyCatalog extends AbstractCatalog {
     return new Fatal(
         "Flink's statements cannot create, alter or drop %s in the catalog %s."
             .formatted(name, getName()),
-        "For a location, a table or a stream, run the statement in CALL sys.execute('...'). Make Flink's own tables, views and functions TEMPORARY.");
+        "For a location, a table or a stream, run the statement in CALL sys.run('...'). Make Flink's own tables, views and functions TEMPORARY.");
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.tablestream.sql.internal.client;
 import io.tablestream.TableStreamException;
 import io.tablestream.jobs.internal.Environments;
 import io.tablestream.sql.internal.catalog.Catalog;
-import io.tablestream.sql.internal.connector.Told;
+import io.tablestream.sql.internal.connector.StatementFailure;
 import io.tablestream.sql.internal.engine.Engine;
 import io.tablestream.sql.internal.session.Session;
 import io.tablestream.sql.internal.syntax.Script;
@@ -56,7 +56,7 @@ final class Runner implements AutoCloseable {
                 done == 0
                     ? ""
                     : "Statement %d has failed, and those before it are done. ".formatted(done + 1);
-            throw new Told(
+            throw new StatementFailure(
                 before
                     + (done == 0 || String.valueOf(e.getMessage()).startsWith("Line ") ? "" : line),
                 e);
@@ -75,9 +75,10 @@ final class Runner implements AutoCloseable {
       if (session == null) {
         session =
             new Session(place, new Engine(cluster(context), new Configuration()), this::notice);
+session.runCdcTables();
       }
       Session started = session;
-      return Told.plainly(
+      return StatementFailure.plainly(
           () -> {
             work.accept(started, lines);
             return lines.all();

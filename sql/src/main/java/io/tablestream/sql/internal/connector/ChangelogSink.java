@@ -68,7 +68,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-    return (DataStreamSinkProvider) (provider, rows) -> Told.plainly(() -> write(rows));
+    return (DataStreamSinkProvider) (provider, rows) -> StatementFailure.plainly(() -> write(rows));
   }
 
   private DataStreamSink<?> write(DataStream<RowData> rows) {

@@ -59,7 +59,7 @@ final class SourceTable {
 
   Found found() {
     if (found == null) {
-      found = Told.plainly(this::look);
+      found = StatementFailure.plainly(this::look);
     }
     return found;
   }

@@ -1,5 +1,6 @@
 package io.tablestream.e2e.connector;
 
+import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.internal.support.Address;
 import java.util.ArrayList;
 import io.tablestream.sql.internal.catalog.Catalog;
@@ -48,7 +49,7 @@ class CatalogTest extends TableApi {
   }
 
   private List<String> call(String statements) {
-    return select("CALL sys.`execute`('" + statements.replace("'", "''") + "')");
+    return select("CALL sys.run('" + statements.replace("'", "''") + "')");
   }
 
   private List<String> select(String statement) {
@@ -61,11 +62,14 @@ class CatalogTest extends TableApi {
     return IntStream.range(0, row.getArity()).mapToObj(i -> String.valueOf(row.getField(i))).collect(joining("|"));
   }
 
+  private static String shownByTheClient(Throwable thrown) {
+    return thrown.getCause() == null ? thrown.getMessage() : shownByTheClient(thrown.getCause());
+  }
+
   private void assertRefused(String statement, String... parts) {
     assertThatThrownBy(() -> select(statement))
         .satisfies(e -> assertThat(ExceptionUtils.stringifyException(e)).doesNotContain("hunter2"))
-        .rootCause()
-        .hasMessageContainingAll(parts);
+        .extracting(CatalogTest::shownByTheClient).asString().contains(parts);
   }
 
   @Test
@@ -136,7 +140,7 @@ class CatalogTest extends TableApi {
         Files.writeString(
             home.resolve("script.sql"),
             "\uFEFFCREATE TABLE t (id INT, s STRING);\r\nINSERT INTO t VALUES (1, 'ä,\";'), (2, ''), (3, NULL);\r\nSELECT * FROM t ORDER BY id");
-    assertThat(select("CALL sys.execute_file('" + script + "')"))
+    assertThat(select("CALL sys.run_file('" + script + "')"))
         .endsWith("id,s", "1,\"ä,\"\";\"", "2,\"\"", "3,");
 
     assertThatThrownBy(() -> call("DELETE FROM t WHERE id = 1;\nDROP STREAM nothing;\nDELETE FROM t"))
@@ -145,9 +149,9 @@ class CatalogTest extends TableApi {
     assertThat(rows(source, "t")).hasSize(2);
     assertThatThrownBy(() -> call("SELECT REPEAT('x', 1000000) FROM t a, t b, t c, t d, t e"))
         .hasMessageContaining("larger than the 16 MiB");
-    assertRefused("CALL sys.execute_file('" + home.resolve("none") + "')", "cannot be read");
+    assertRefused("CALL sys.run_file('" + home.resolve("none") + "')", "cannot be read");
     assertRefused("CALL sys.`execute`(CAST(NULL AS STRING))", "is NULL");
-    assertThat(select("SHOW PROCEDURES FROM sys")).containsExactly("execute", "execute_file", "maintain");
+    assertThat(select("SHOW PROCEDURES FROM sys")).containsExactly("execute", "maintain", "run", "run_file");
   }
 
   @Test
@@ -163,7 +167,7 @@ class CatalogTest extends TableApi {
     flink.executeSql(create.formatted(shared, ""));
 
     assertThat(select("SHOW TABLES FROM ts.shop")).containsExactly("moves", "parcels");
-    assertRefused("CREATE TABLE ts.shop.t (n INT)", "sys.execute");
+    assertRefused("CREATE TABLE ts.shop.t (n INT)", "sys.run");
     assertRefused("INSERT INTO ts.shop.moves (id) VALUES (1)", "cannot be written");
     assertRefused("SELECT * FROM ts.shop.moves /*+ OPTIONS('start' = 'latest') */", "takes no options");
     assertRefused("SELECT * FROM ts.shop.nothing", "not found");

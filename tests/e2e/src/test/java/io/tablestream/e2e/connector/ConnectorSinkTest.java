@@ -223,6 +223,8 @@ class ConnectorSinkTest extends TableApi {
         .hasMessageContaining("already holds rows");
 
     assertThat(rows(target, "copy")).containsExactly("(-1)");
+    run("INSERT OVERWRITE copy SELECT * FROM b");
+    assertThat(rows(target, "copy")).containsExactly("(2)");
     assertThat(heldInSource()).isEmpty();
   }
 
@@ -287,6 +289,34 @@ class ConnectorSinkTest extends TableApi {
     MiniFlink.eventually(job, () -> assertThat(rows(target, "copy")).hasSize(1));
     source.execute("DELETE FROM t");
     assertThatThrownBy(() -> end(job)).hasMessageContaining("retracts a row that the target table");
+  }
+
+  @Test
+  void aNewerJobStopsTheOlderAndNoOtherMayAddToItsResult() {
+    tracked("t", "n int", "VALUES (1)");
+    JobClient older = counts();
+    awaitRows(older, "counts", "(1,1)");
+    JobClient newer = counts();
+    assertThatThrownBy(() -> end(older)).hasMessageContaining("Another run");
+    source.execute("INSERT INTO t VALUES (1)");
+    awaitRows(newer, "counts", "(1,2)");
+
+    assertThatThrownBy(() -> run("INSERT INTO counts /*+ OPTIONS('name' = 'other') */ VALUES (7, 7)"))
+        .hasMessageContaining("sql-public.counts");
+    source.execute("ALTER TABLE t ADD COLUMN m int", "INSERT INTO t VALUES (1)");
+    assertThatThrownBy(() -> end(newer)).hasMessageContaining("public.t");
+    assertThat(rows(target, "counts")).containsExactly("(1,2)");
+  }
+
+  @Test
+  void aJobThatCouldShowATornStateIsRefused() {
+    tracked("t", "n int", "VALUES (1)");
+    assertThatThrownBy(() -> counts("execution.checkpointing.unaligned.enabled", "true")).hasStackTraceContaining("naligned");
+    assertThatThrownBy(() -> counts("execution.checkpointing.mode", "AT_LEAST_ONCE")).hasStackTraceContaining("execution.checkpointing.mode");
+    open();
+    from("t", "n INT");
+    assertThatThrownBy(() -> run("SELECT * FROM t UNION ALL SELECT * FROM t /*+ OPTIONS('once' = 'true') */"))
+        .hasMessageContaining("differ in the option 'once'");
   }
 
   @Test

@@ -1,5 +1,10 @@
 package io.tablestream.e2e.connector;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.Set;
+import io.tablestream.sql.internal.client.TableStreamCatalogFactory;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -228,11 +233,27 @@ class ConnectorSourceTest extends TableApi {
   }
 
   @Test
+  void aUserWhoOwnsNoTableIsToldThePublicationThatTheOwnerMustMake() {
+    tracked("t", "n int", "VALUES (1)");
+    String user = "reader_" + source.name();
+    source.execute("CREATE ROLE " + user + " LOGIN REPLICATION", "GRANT SELECT ON t TO " + user);
+    open();
+    declare("t", "n INT", source.address().replace("postgres@", user + "@"), "t");
+    into("copy", "n INT");
+
+    String error = catchThrowable(() -> run("INSERT INTO copy SELECT * FROM t")).getMessage();
+    Matcher statement = Pattern.compile("CREATE PUBLICATION [^;]*").matcher(error);
+    assertThat(statement.find()).as(error).isTrue();
+    source.execute(statement.group());
+    awaitRows(start("INSERT INTO copy SELECT * FROM t"), "copy", "(1)");
+  }
+
+  @Test
   void everyOptionIsDescribedInTheManual() throws Exception {
     String manual = Files.readString(Checkout.root().resolve("docs/flink-sql-client.md"));
     TableStreamFactory factory = new TableStreamFactory();
     assertThat(
-            Stream.concat(factory.requiredOptions().stream(), factory.optionalOptions().stream()))
+            Stream.of(factory.requiredOptions(), factory.optionalOptions(), new TableStreamCatalogFactory().optionalOptions()).flatMap(Set::stream))
         .allSatisfy(
             option -> {
               assertThat(option.description().getBlocks()).isNotEmpty();

@@ -1,5 +1,7 @@
 package io.tablestream.e2e.connector;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.io.IOException;
 import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -52,18 +54,18 @@ class SqlClientTest {
 
   @Test
   void theCatalogPreviewsAStreamAndAProcedureConsumesItOnTheCluster(@TempDir Path directory) throws IOException {
-    // The client loads the jar once for the catalog, and once more for each statement.
+    CLUSTER.resize(2);
+// The client loads the jar once for the catalog, and once more for each statement.
     String more =
         """
         CREATE TEMPORARY TABLE declared (id INT) WITH ('connector' = 'tablestream', 'url' = '${env:SHOP}', 'table' = 'parcels');
         EXPLAIN JSON_EXECUTION_PLAN SELECT * FROM declared JOIN shop.parcels USING (id);
-        CALL sys.execute('SELECT * FROM missing');
+        CALL sys.`execute`('SELECT * FROM missing');
         """;
     Path script =
         Files.writeString(directory.resolve("more.sql"), Files.readString(EXAMPLES.resolve("streams.sql")) + more);
 
     String out = CLUSTER.sqlClient(script).stdout();
-System.out.println(out);
     assertThat(out)
         .containsPattern("\\+I \\| +INSERT \\| +1 \\| +sent \\| +2.5 \\|")
         .contains("Consumed 1 change.", "shop: released the log")
@@ -72,11 +74,21 @@ System.out.println(out);
         .containsOnlyOnce("[ERROR]")
         .contains("There is no table or stream missing in the location shop.", "Remedy:");
     assertThat(SHOP.rows("SELECT * FROM parcels_copy")).containsExactly(List.of("1", "sent", "2.5"));
-    assertThat(CLUSTER.rest("/jobs/overview")).containsPattern("\"jobType\":\"BATCH\"");
+    String jobs = CLUSTER.rest("/jobs/overview");
+    assertThat(Pattern.compile("\"state\":\"FINISHED\"").matcher(jobs).results())
+        .as("the client's two queries and the procedure's MERGE, in %s", jobs)
+        .hasSize(3);
+
+    SHOP.execute("INSERT INTO parcels VALUES (3, 'packed', 4)");
+    CLUSTER.jobManager().await("the CDC table", () -> SHOP.value("SELECT sum(id)::text FROM parcels_live").equals("4"));
+    Matcher running = Pattern.compile("\"jid\":\"(\\w+)\"[^{]*\"state\":\"RUNNING\"").matcher(jobs);
+    assertThat(running.find()).as(jobs).isTrue();
+    CLUSTER.flink("cancel", running.group(1)).assertSuccess();
   }
 
   @Test void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
-    Path script = EXAMPLES.resolve("totals.sql");
+    CLUSTER.resize(2);
+Path script = EXAMPLES.resolve("totals.sql");
     // The script's comment says how to make its tables.
     Files.readAllLines(script).stream()
         .filter(line -> line.matches("-- +(CREATE|ALTER) .*"))

@@ -6,13 +6,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A failure of ours without its causes, since Flink's SQL client shows only the last of them. */
-public final class Told extends TableStreamException {
+public final class StatementFailure extends TableStreamException {
   private static final long serialVersionUID = 1L;
-  private static final Logger LOG = LoggerFactory.getLogger(Told.class);
+  private static final Logger LOG = LoggerFactory.getLogger(StatementFailure.class);
 
   private final boolean retryable;
 
-  public Told(String before, TableStreamException failure) {
+  public StatementFailure(String before, TableStreamException failure) {
     super(before + failure.getMessage(), null);
     this.retryable = failure.isRetryable();
     if (failure.getCause() != null) {
@@ -25,7 +25,7 @@ public final class Told extends TableStreamException {
     try {
       return work.get();
     } catch (TableStreamException e) {
-      throw e.getCause() == null ? e : new Told("", e);
+      throw e.getCause() == null ? e : new StatementFailure("", e);
     }
   }
 
