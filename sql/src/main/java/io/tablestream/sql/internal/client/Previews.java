@@ -42,7 +42,7 @@ final class Previews {
   }
 
   Scan stream(Connections connections, StreamEntry stream) {
-    Table table = Reach.describe(connections.history(stream.location()), stream).table();
+    Table table = Reach.table(connections, stream);
     BiFunction<Connections, StreamExecutionEnvironment, Scan> scan =
         (later, env) -> new StreamScan(stream, table, () -> range(later, stream, env));
     return new Later(

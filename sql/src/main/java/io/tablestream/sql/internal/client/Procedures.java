@@ -16,7 +16,11 @@ public final class Procedures {
 
   static Map<String, Procedure> all(Runner runner) {
     // EXECUTE is a reserved word in Flink's grammar, so that name needs backticks.
-return Map.of("execute", new Execute(runner), "run", new Execute(runner),
+    return Map.of(
+        "execute",
+        new Execute(runner),
+        "run",
+        new Execute(runner),
         "run_file",
         new RunFile(runner),
         "maintain",

@@ -75,7 +75,7 @@ final class Runner implements AutoCloseable {
       if (session == null) {
         session =
             new Session(place, new Engine(cluster(context), new Configuration()), this::notice);
-session.runCdcTables();
+        session.runCdcTables();
       }
       Session started = session;
       return StatementFailure.plainly(

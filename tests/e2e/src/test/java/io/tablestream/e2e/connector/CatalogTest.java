@@ -1,24 +1,24 @@
 package io.tablestream.e2e.connector;
 
-import io.tablestream.sql.internal.catalog.Catalog;
-import io.tablestream.internal.support.Address;
-import java.util.ArrayList;
-import io.tablestream.sql.internal.catalog.Catalog;
-import org.apache.flink.util.ExceptionUtils;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import org.apache.flink.core.execution.JobClient;
-import java.util.List;
-import java.nio.file.Path;
-import io.tablestream.testkit.SqlSession;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.stream.Collectors.joining;
+
+import io.tablestream.internal.support.Address;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.testkit.SqlSession;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.ExceptionUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code 'type' = 'tablestream'}: the catalog and its procedures. */
 @Timeout(180)
@@ -34,7 +34,9 @@ class CatalogTest extends TableApi {
 
   private void openCatalog(String... options) {
     open(options);
-    flink.executeSql("CREATE CATALOG ts WITH ('type' = 'tablestream', 'home' = '%s', 'catalog' = '')".formatted(home));
+    flink.executeSql(
+        "CREATE CATALOG ts WITH ('type' = 'tablestream', 'home' = '%s', 'catalog' = '')"
+            .formatted(home));
     flink.useCatalog("ts");
   }
 
@@ -45,7 +47,8 @@ class CatalogTest extends TableApi {
         CREATE LOCATION reports WITH (SOURCE = POSTGRES, URL = '%s');
         USE LOCATION shop
         """
-            .formatted(source.address().replace("postgres@", "postgres:hunter2@"), target.address()));
+            .formatted(
+                source.address().replace("postgres@", "postgres:hunter2@"), target.address()));
   }
 
   private List<String> call(String statements) {
@@ -59,7 +62,9 @@ class CatalogTest extends TableApi {
   }
 
   private static String line(Row row) {
-    return IntStream.range(0, row.getArity()).mapToObj(i -> String.valueOf(row.getField(i))).collect(joining("|"));
+    return IntStream.range(0, row.getArity())
+        .mapToObj(i -> String.valueOf(row.getField(i)))
+        .collect(joining("|"));
   }
 
   private static String shownByTheClient(Throwable thrown) {
@@ -69,7 +74,9 @@ class CatalogTest extends TableApi {
   private void assertRefused(String statement, String... parts) {
     assertThatThrownBy(() -> select(statement))
         .satisfies(e -> assertThat(ExceptionUtils.stringifyException(e)).doesNotContain("hunter2"))
-        .extracting(CatalogTest::shownByTheClient).asString().contains(parts);
+        .extracting(CatalogTest::shownByTheClient)
+        .asString()
+        .contains(parts);
   }
 
   @Test
@@ -77,7 +84,9 @@ class CatalogTest extends TableApi {
     openCatalog();
     useShop();
     call(PARCELS + "CREATE TABLE copy (id INT, state STRING)");
-    source.execute("CREATE TABLE bag (n int); ALTER TABLE bag REPLICA IDENTITY FULL", "INSERT INTO bag VALUES (1), (5)");
+    source.execute(
+        "CREATE TABLE bag (n int); ALTER TABLE bag REPLICA IDENTITY FULL",
+        "INSERT INTO bag VALUES (1), (5)");
     call("CREATE TABLE STREAM \"Bagged\" ON TABLE bag");
     source.execute(
         "INSERT INTO parcels VALUES (1, 'packed'), (2, 'packed')",
@@ -88,7 +97,8 @@ class CatalogTest extends TableApi {
 
     for (String mode : List.of("streaming", "batch")) {
       openCatalog("execution.runtime-mode", mode);
-      assertThat(select("SELECT __change_type, id, state FROM shop.moves")).containsExactly("INSERT|1|sent");
+      assertThat(select("SELECT __change_type, id, state FROM shop.moves"))
+          .containsExactly("INSERT|1|sent");
       assertThat(select("SELECT __change_type, n FROM shop.bagged"))
           .containsExactlyInAnyOrder("INSERT|2", "UPDATE_BEFORE|5", "UPDATE_AFTER|6");
       run("INSERT INTO reports.seen SELECT id FROM shop.moves");
@@ -99,10 +109,15 @@ class CatalogTest extends TableApi {
 
     call("USE LOCATION shop");
     assertThat(call("INSERT INTO copy SELECT * FROM moves"))
-        .containsExactly("shop.public.copy: 1 inserted, 0 updated, 0 deleted, 0 matched no clause.", "Consumed 1 change.");
+        .containsExactly(
+            "shop.public.copy: 1 inserted, 0 updated, 0 deleted, 0 matched no clause.",
+            "Consumed 1 change.");
     assertThat(rows(source, "copy")).containsExactly("(1,sent)");
     assertThat(select("SELECT id FROM shop.moves")).isEmpty();
-    assertThat(select("CALL sys.maintain()")).singleElement().asString().startsWith("shop: released");
+    assertThat(select("CALL sys.maintain()"))
+        .singleElement()
+        .asString()
+        .startsWith("shop: released");
   }
 
   @Test
@@ -115,13 +130,18 @@ class CatalogTest extends TableApi {
     target.execute("CREATE TABLE copy (id int PRIMARY KEY, n int NOT NULL)");
     openCatalog();
     useShop();
-    assertThat(select("SHOW DATABASES")).containsExactlyInAnyOrder("local", "reports", "shop", "information_schema", "sys");
+    assertThat(select("SHOW DATABASES"))
+        .containsExactlyInAnyOrder("local", "reports", "shop", "information_schema", "sys");
     assertThat(select("SHOW TABLES FROM `shop.sales`")).containsExactly("a,b");
-    assertThat(select("SHOW CREATE TABLE `shop.sales`.`a,b`").get(0)).contains("PRIMARY KEY").doesNotContain("hunter2");
+    assertThat(select("SHOW CREATE TABLE `shop.sales`.`a,b`").get(0))
+        .contains("PRIMARY KEY")
+        .doesNotContain("hunter2");
 
     JobClient job = start("INSERT INTO reports.copy SELECT * FROM `shop.Sales`.`a,b`");
     awaitRows(job, "copy", "(1,1)", "(2,2)");
-    source.execute("UPDATE \"Sales\".\"a,b\" SET n = 9 WHERE id = 1", "DELETE FROM \"Sales\".\"a,b\" WHERE id = 2");
+    source.execute(
+        "UPDATE \"Sales\".\"a,b\" SET n = 9 WHERE id = 1",
+        "DELETE FROM \"Sales\".\"a,b\" WHERE id = 2");
     awaitRows(job, "copy", "(1,9)");
     cancel(job);
     assertRefused("SELECT * FROM `shop.sales`.`a,b` /*+ OPTIONS('strat' = 'latest') */", "strat");
@@ -143,7 +163,8 @@ class CatalogTest extends TableApi {
     assertThat(select("CALL sys.run_file('" + script + "')"))
         .endsWith("id,s", "1,\"ä,\"\";\"", "2,\"\"", "3,");
 
-    assertThatThrownBy(() -> call("DELETE FROM t WHERE id = 1;\nDROP STREAM nothing;\nDELETE FROM t"))
+    assertThatThrownBy(
+            () -> call("DELETE FROM t WHERE id = 1;\nDROP STREAM nothing;\nDELETE FROM t"))
         .rootCause()
         .hasMessageContainingAll("Statement 2 has failed", "Line 2", "There is no stream nothing");
     assertThat(rows(source, "t")).hasSize(2);
@@ -151,17 +172,24 @@ class CatalogTest extends TableApi {
         .hasMessageContaining("larger than the 16 MiB");
     assertRefused("CALL sys.run_file('" + home.resolve("none") + "')", "cannot be read");
     assertRefused("CALL sys.`execute`(CAST(NULL AS STRING))", "is NULL");
-    assertThat(select("SHOW PROCEDURES FROM sys")).containsExactly("execute", "maintain", "run", "run_file");
+    assertThat(select("SHOW PROCEDURES FROM sys"))
+        .containsExactly("execute", "maintain", "run", "run_file");
   }
 
   @Test
   void aSharedCatalogIsThatOfTheCommandAndWrongUseShowsNoPassword() {
     String shared = target.address().replace("postgres@", "postgres:hunter2@");
-    try (SqlSession command = new SqlSession(new Catalog.Place(home.resolve("other"), new Address(shared)))) {
-      command.run("CREATE LOCATION shop WITH (SOURCE = POSTGRES, URL = '%s'); USE LOCATION shop; %s".formatted(source.address(), PARCELS));
+    try (SqlSession command =
+        new SqlSession(new Catalog.Place(home.resolve("other"), new Address(shared)))) {
+      command.run(
+          "CREATE LOCATION shop WITH (SOURCE = POSTGRES, URL = '%s'); USE LOCATION shop; %s"
+              .formatted(source.address(), PARCELS));
     }
     open();
-    String create = "CREATE CATALOG ts WITH ('type' = 'tablestream', 'home' = '" + home + "', 'catalog' = '%s'%s)";
+    String create =
+        "CREATE CATALOG ts WITH ('type' = 'tablestream', 'home' = '"
+            + home
+            + "', 'catalog' = '%s'%s)";
     assertRefused(create.formatted(shared, ", 'hoem' = ''"), "hoem");
     assertRefused(create.formatted(shared + "_missing", ""), "_missing", "Remedy");
     flink.executeSql(create.formatted(shared, ""));
@@ -169,7 +197,8 @@ class CatalogTest extends TableApi {
     assertThat(select("SHOW TABLES FROM ts.shop")).containsExactly("moves", "parcels");
     assertRefused("CREATE TABLE ts.shop.t (n INT)", "sys.run");
     assertRefused("INSERT INTO ts.shop.moves (id) VALUES (1)", "cannot be written");
-    assertRefused("SELECT * FROM ts.shop.moves /*+ OPTIONS('start' = 'latest') */", "takes no options");
+    assertRefused(
+        "SELECT * FROM ts.shop.moves /*+ OPTIONS('start' = 'latest') */", "takes no options");
     assertRefused("SELECT * FROM ts.shop.nothing", "not found");
   }
 }

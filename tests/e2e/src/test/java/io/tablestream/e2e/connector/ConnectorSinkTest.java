@@ -301,7 +301,8 @@ class ConnectorSinkTest extends TableApi {
     source.execute("INSERT INTO t VALUES (1)");
     awaitRows(newer, "counts", "(1,2)");
 
-    assertThatThrownBy(() -> run("INSERT INTO counts /*+ OPTIONS('name' = 'other') */ VALUES (7, 7)"))
+    assertThatThrownBy(
+            () -> run("INSERT INTO counts /*+ OPTIONS('name' = 'other') */ VALUES (7, 7)"))
         .hasMessageContaining("sql-public.counts");
     source.execute("ALTER TABLE t ADD COLUMN m int", "INSERT INTO t VALUES (1)");
     assertThatThrownBy(() -> end(newer)).hasMessageContaining("public.t");
@@ -311,11 +312,14 @@ class ConnectorSinkTest extends TableApi {
   @Test
   void aJobThatCouldShowATornStateIsRefused() {
     tracked("t", "n int", "VALUES (1)");
-    assertThatThrownBy(() -> counts("execution.checkpointing.unaligned.enabled", "true")).hasStackTraceContaining("naligned");
-    assertThatThrownBy(() -> counts("execution.checkpointing.mode", "AT_LEAST_ONCE")).hasStackTraceContaining("execution.checkpointing.mode");
+    assertThatThrownBy(() -> counts("execution.checkpointing.unaligned.enabled", "true"))
+        .hasStackTraceContaining("naligned");
+    assertThatThrownBy(() -> counts("execution.checkpointing.mode", "AT_LEAST_ONCE"))
+        .hasStackTraceContaining("execution.checkpointing.mode");
     open();
     from("t", "n INT");
-    assertThatThrownBy(() -> run("SELECT * FROM t UNION ALL SELECT * FROM t /*+ OPTIONS('once' = 'true') */"))
+    assertThatThrownBy(
+            () -> run("SELECT * FROM t UNION ALL SELECT * FROM t /*+ OPTIONS('once' = 'true') */"))
         .hasMessageContaining("differ in the option 'once'");
   }
 

@@ -1,15 +1,12 @@
 package io.tablestream.e2e.connector;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.Set;
-import io.tablestream.sql.internal.client.TableStreamCatalogFactory;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.sql.internal.client.TableStreamCatalogFactory;
 import io.tablestream.sql.internal.connector.TableStreamFactory;
 import io.tablestream.testkit.Checkout;
 import java.nio.file.Files;
@@ -18,7 +15,10 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.ExplainDetail;
@@ -236,9 +236,9 @@ class ConnectorSourceTest extends TableApi {
   void aUserWhoOwnsNoTableIsToldThePublicationThatTheOwnerMustMake() {
     tracked("t", "n int", "VALUES (1)");
     String user = "reader_" + source.name();
-    source.execute("CREATE ROLE " + user + " LOGIN REPLICATION", "GRANT SELECT ON t TO " + user);
+    source.execute("CREATE ROLE " + user + " LOGIN REPLICATION PASSWORD 'reads'", "GRANT SELECT ON t TO " + user);
     open();
-    declare("t", "n INT", source.address().replace("postgres@", user + "@"), "t");
+    declare("t", "n INT", source.address().replace("postgres@", user + ":reads@"), "t");
     into("copy", "n INT");
 
     String error = catchThrowable(() -> run("INSERT INTO copy SELECT * FROM t")).getMessage();
@@ -253,7 +253,11 @@ class ConnectorSourceTest extends TableApi {
     String manual = Files.readString(Checkout.root().resolve("docs/flink-sql-client.md"));
     TableStreamFactory factory = new TableStreamFactory();
     assertThat(
-            Stream.of(factory.requiredOptions(), factory.optionalOptions(), new TableStreamCatalogFactory().optionalOptions()).flatMap(Set::stream))
+            Stream.of(
+                    factory.requiredOptions(),
+                    factory.optionalOptions(),
+                    new TableStreamCatalogFactory().optionalOptions())
+                .flatMap(Set::stream))
         .allSatisfy(
             option -> {
               assertThat(option.description().getBlocks()).isNotEmpty();

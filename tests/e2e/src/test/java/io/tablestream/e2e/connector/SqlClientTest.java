@@ -1,9 +1,5 @@
 package io.tablestream.e2e.connector;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.io.IOException;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tablestream.testkit.Checkout;
@@ -11,6 +7,7 @@ import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.FlinkCluster;
 import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.TestDatabase;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,6 +18,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,20 +42,24 @@ class SqlClientTest {
           2,
           Map.of("parallelism.default", "2"),
           Map.of("BANK", BANK.address(), "REPORTS", REPORTS.address(), "SHOP", SHOP.address()));
+
   private final Set<String> totals = ConcurrentHashMap.newKeySet();
   private final Set<String> states = ConcurrentHashMap.newKeySet();
 
   @Test
   void everyExampleIsRunHere() throws IOException {
     try (Stream<Path> scripts = Files.list(EXAMPLES)) {
-      assertThat(scripts).map(script -> script.getFileName().toString()).containsOnly("streams.sql", "totals.sql");
+      assertThat(scripts)
+          .map(script -> script.getFileName().toString())
+          .containsOnly("streams.sql", "totals.sql");
     }
   }
 
   @Test
-  void theCatalogPreviewsAStreamAndAProcedureConsumesItOnTheCluster(@TempDir Path directory) throws IOException {
+  void theCatalogPreviewsAStreamAndAProcedureConsumesItOnTheCluster(@TempDir Path directory)
+      throws IOException {
     CLUSTER.resize(2);
-// The client loads the jar once for the catalog, and once more for each statement.
+    // The client loads the jar once for the catalog, and once more for each statement.
     String more =
         """
         CREATE TEMPORARY TABLE declared (id INT) WITH ('connector' = 'tablestream', 'url' = '${env:SHOP}', 'table' = 'parcels');
@@ -63,7 +67,9 @@ class SqlClientTest {
         CALL sys.`execute`('SELECT * FROM missing');
         """;
     Path script =
-        Files.writeString(directory.resolve("more.sql"), Files.readString(EXAMPLES.resolve("streams.sql")) + more);
+        Files.writeString(
+            directory.resolve("more.sql"),
+            Files.readString(EXAMPLES.resolve("streams.sql")) + more);
 
     String out = CLUSTER.sqlClient(script).stdout();
     assertThat(out)
@@ -73,22 +79,28 @@ class SqlClientTest {
         .containsOnlyOnce("\"Data Source\"")
         .containsOnlyOnce("[ERROR]")
         .contains("There is no table or stream missing in the location shop.", "Remedy:");
-    assertThat(SHOP.rows("SELECT * FROM parcels_copy")).containsExactly(List.of("1", "sent", "2.5"));
+    assertThat(SHOP.rows("SELECT * FROM parcels_copy"))
+        .containsExactly(List.of("1", "sent", "2.5"));
     String jobs = CLUSTER.rest("/jobs/overview");
     assertThat(Pattern.compile("\"state\":\"FINISHED\"").matcher(jobs).results())
         .as("the client's two queries and the procedure's MERGE, in %s", jobs)
         .hasSize(3);
 
     SHOP.execute("INSERT INTO parcels VALUES (3, 'packed', 4)");
-    CLUSTER.jobManager().await("the CDC table", () -> SHOP.value("SELECT sum(id)::text FROM parcels_live").equals("4"));
+    CLUSTER
+        .jobManager()
+        .await(
+            "the CDC table",
+            () -> SHOP.value("SELECT sum(id)::text FROM parcels_live").equals("4"));
     Matcher running = Pattern.compile("\"jid\":\"(\\w+)\"[^{]*\"state\":\"RUNNING\"").matcher(jobs);
     assertThat(running.find()).as(jobs).isTrue();
     CLUSTER.flink("cancel", running.group(1)).assertSuccess();
   }
 
-  @Test void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
+  @Test
+  void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
     CLUSTER.resize(2);
-Path script = EXAMPLES.resolve("totals.sql");
+    Path script = EXAMPLES.resolve("totals.sql");
     // The script's comment says how to make its tables.
     Files.readAllLines(script).stream()
         .filter(line -> line.matches("-- +(CREATE|ALTER) .*"))
@@ -108,7 +120,8 @@ Path script = EXAMPLES.resolve("totals.sql");
             COMMIT;
             """);
     ScheduledExecutorService auditor = Executors.newSingleThreadScheduledExecutor();
-    try (ChildProcess transfers = BANK.pgbench("-n", "-T", "600", "-R", "300", "-f", transfer.toString())) {
+    try (ChildProcess transfers =
+        BANK.pgbench("-n", "-T", "600", "-R", "300", "-f", transfer.toString())) {
       Future<?> audits = auditor.scheduleWithFixedDelay(this::audit, 0, 50, TimeUnit.MILLISECONDS);
 
       String job = FlinkCluster.jobId(CLUSTER.sqlClient(script).assertSuccess().stdout());
