@@ -1,11 +1,11 @@
 package io.tablestream.sql.internal.query;
 
-import io.tablestream.sql.internal.syntax.Token;
 import static io.tablestream.sql.internal.query.Grammar.words;
 import static io.tablestream.sql.internal.query.Node.at;
 
 import io.tablestream.sql.internal.syntax.Faults;
 import io.tablestream.sql.internal.syntax.FlinkText;
+import io.tablestream.sql.internal.syntax.Token;
 import java.util.List;
 import java.util.Set;
 
@@ -74,7 +74,10 @@ final class Expressions {
     if (isStar && !(function.is("COUNT") && nodes.size() == 1)) {
       scope.useAll();
     }
-    keep(node.has(Token.Type.HINT) ? operandIsDue : node.has(Token.Type.SYMBOL) && !isStar && !node.is("."));
+    keep(
+        node.has(Token.Type.HINT)
+            ? operandIsDue
+            : node.has(Token.Type.SYMBOL) && !isStar && !node.is("."));
   }
 
   private void operator(Node node) {

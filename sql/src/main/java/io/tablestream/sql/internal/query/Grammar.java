@@ -1,8 +1,8 @@
 package io.tablestream.sql.internal.query;
 
-import io.tablestream.sql.internal.syntax.Token;
 import static io.tablestream.sql.internal.query.Node.at;
 
+import io.tablestream.sql.internal.syntax.Token;
 import java.util.List;
 import java.util.Set;
 

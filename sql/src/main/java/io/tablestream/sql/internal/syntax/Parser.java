@@ -48,9 +48,10 @@ final class Parser {
       case "DROP" -> drop();
       case "SHOW" -> show();
       case "DESC", "DESCRIBE" -> describe();
-      case "USE" -> in.accept("LOCATION")
-            ? new Statement.UseLocation(in.ident("a location's name"))
-            : forFlink();
+      case "USE" ->
+          in.accept("LOCATION")
+              ? new Statement.UseLocation(in.ident("a location's name"))
+              : forFlink();
       case "SET" -> set();
       case "RESET" -> new Statement.SetOption(in.key(), null);
       case "TRUNCATE" -> {
@@ -67,7 +68,8 @@ final class Parser {
   private Fatal noStatement() {
     in.moveTo(0);
     if (in.seesAny("BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "END")) {
-      return in.unsupported( "a transaction of several statements",
+      return in.unsupported(
+          "a transaction of several statements",
           "Each statement commits by itself. To commit several together, put them in EXECUTE"
               + " STATEMENT SET BEGIN ... END.");
     }

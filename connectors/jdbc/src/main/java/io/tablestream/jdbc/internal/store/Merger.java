@@ -174,7 +174,8 @@ final class Merger {
   }
 
   private long acting(String plan) throws SQLException {
-    String query = "SELECT count(DISTINCT %s) FROM %s WHERE %s IS NOT NULL".formatted(ROW, plan, CLAUSE);
+    String query =
+        "SELECT count(DISTINCT %s) FROM %s WHERE %s IS NOT NULL".formatted(ROW, plan, CLAUSE);
     return Long.parseLong(requireNonNull(transaction.first(query).get(0)));
   }
 
