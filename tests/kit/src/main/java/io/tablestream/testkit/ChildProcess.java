@@ -32,21 +32,37 @@ public final class ChildProcess implements AutoCloseable {
   private final Process process;
   private @Nullable Exit exit;
 
-  private ChildProcess(ProcessBuilder command) throws IOException {
+  private ChildProcess(ProcessBuilder command, boolean takesInput) throws IOException {
     program = command.command().get(0);
     process =
         command
             .redirectOutput(outputs.resolve("out").toFile())
             .redirectError(outputs.resolve("err").toFile())
             .start();
-    process.getOutputStream().close();
+    if (!takesInput) {
+      process.getOutputStream().close();
+    }
   }
 
   public static ChildProcess start(ProcessBuilder command) {
+    return start(command, false);
+  }
+
+  /** Starts one whose standard input stays open for {@link #type}, if it takes input. */
+  static ChildProcess start(ProcessBuilder command, boolean takesInput) {
     try {
-      ChildProcess child = new ChildProcess(command);
+      ChildProcess child = new ChildProcess(command, takesInput);
       OPEN.add(child);
       return child;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public void type(String keys) {
+    try {
+      process.getOutputStream().write(keys.getBytes(UTF_8));
+      process.getOutputStream().flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -80,9 +80,30 @@ public final class Cli implements AutoCloseable {
     return launch("-Dtablestream.halt-at=" + point + ":" + pass, arguments);
   }
 
+  /** Runs a line of bash, for its pipes. In it, {@code $TS} is the launcher. */
+  public Exit runInBash(String line) {
+    return launch(List.of("bash", "-o", "pipefail", "-c", line), "", false).awaitExit();
+  }
+
+  /**
+   * Starts a line of the shell on a pseudo-terminal, with util-linux's {@code script}. In it,
+   * {@code $TS} is the launcher. All that the terminal shows is standard output.
+   */
+  public ChildProcess startOnTerminal(String line) {
+    return launch(
+        List.of(
+            "script", "-qfec", "stty cols 200 rows 50; export TERM=xterm; " + line, "/dev/null"),
+        "",
+        true);
+  }
+
   private ChildProcess launch(String javaOptions, String... arguments) {
     List<String> command = new ArrayList<>(List.of(Checkout.launcher().toString()));
     command.addAll(List.of(arguments));
+    return launch(command, javaOptions, false);
+  }
+
+  private ChildProcess launch(List<String> command, String javaOptions, boolean takesInput) {
     ProcessBuilder builder = Programs.command(command).directory(directory.toFile());
     // A killed JVM leaves its temporary files, so they must be where close() finds them.
     // And a short run is over before the optimizing compiler has paid for itself.
@@ -91,7 +112,8 @@ public final class Cli implements AutoCloseable {
             .formatted(temporary, environment.getOrDefault(JAVA_OPTS, ""), javaOptions);
     builder.environment().putAll(environment);
     builder.environment().put(JAVA_OPTS, options);
-    ChildProcess child = ChildProcess.start(builder);
+    builder.environment().put("TS", Checkout.launcher().toString());
+    ChildProcess child = ChildProcess.start(builder, takesInput);
     children.add(child);
     return child;
   }

@@ -111,6 +111,7 @@ final class SqlCommand extends Subcommand {
             shell.stop();
           });
       session.runCdcTables();
+      session.warmUp();
       shell.run(runner, session::location);
     }
     return TableStreamCommand.DONE;

@@ -1,15 +1,34 @@
 package io.tablestream.deploy.internal.launcher;
 
+import io.tablestream.deploy.internal.print.Format;
+import io.tablestream.deploy.internal.print.Printer;
+import io.tablestream.deploy.internal.script.Runner;
+import io.tablestream.deploy.internal.script.ScriptText;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.session.Session;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+import org.apache.flink.util.FileUtils;
 
 /**
- * A trivial job with a source, a shuffle, a sink and checkpoints. The launcher notes which classes
- * it loads, and puts those into its class-data archive.
+ * A trivial job with a source, a shuffle, a sink and checkpoints, and a few statements. The
+ * launcher notes which classes they load, and puts those into its class-data archive.
  */
 public final class Rehearsal {
+  private static final String STATEMENTS =
+      """
+      CREATE TABLE t (id INT PRIMARY KEY, s STRING, n DECIMAL(9, 2), made TIMESTAMP);
+      INSERT INTO t VALUES (1, 'a', 2.5, TIMESTAMP '2000-01-01 00:00:00');
+      SELECT a.s, COUNT(*), SUM(b.n + 1), MAX(b.made) FROM t a JOIN t b ON a.id = b.id
+      WHERE UPPER(a.s) != 'B' GROUP BY a.s ORDER BY 1 LIMIT 5;
+      """;
+
   private Rehearsal() {}
 
   public static void main(String[] args) throws Exception {
@@ -21,5 +40,21 @@ public final class Rehearsal {
     flink.enableCheckpointing(100);
     flink.fromSequence(1, 1000).keyBy(number -> number % 2).sinkTo(new DiscardingSink<>());
     flink.execute("rehearsal");
+    runStatements();
+  }
+
+  /** If they fail, the archive only lacks their classes. */
+  private static void runStatements() throws IOException {
+    Path home = Files.createTempDirectory("tablestream-rehearsal-");
+    try (Session session =
+        new Session(new Catalog.Place(home, null), new Configuration(), System.err::println)) {
+      new Runner(
+              session,
+              new Printer(Format.TABLE, Writer.nullWriter(), System.err::println),
+              (message, failure) -> System.err.println(message))
+          .run(new ScriptText(null, STATEMENTS));
+    } finally {
+      FileUtils.deleteDirectoryQuietly(home.toFile());
+    }
   }
 }

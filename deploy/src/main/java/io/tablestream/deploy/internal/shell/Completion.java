@@ -1,5 +1,6 @@
 package io.tablestream.deploy.internal.shell;
 
+import java.util.regex.Pattern;
 import io.tablestream.TableName;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.sql.internal.catalog.Catalog;
@@ -30,6 +31,8 @@ final class Completion implements Completer {
   /** How long a key waits for a server. Names that come later are there for the next. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
+  private static final Pattern BEFORE_A_NAME = Pattern.compile("(?i)\\b(FROM|INTO|JOIN|LOCATION)\\s+$");
+
   /** The names that have come so far. */
   private record Fetch(Set<String> names, CompletableFuture<Void> done) {}
 
@@ -56,8 +59,9 @@ final class Completion implements Completer {
     } else {
       words.removeIf(name -> name.contains(".") && !name.startsWith("\""));
       boolean lower = !word.isEmpty() && word.equals(word.toLowerCase(Locale.ROOT));
-      Keywords.ALL.forEach(
-          keyword -> words.add(lower ? keyword.toLowerCase(Locale.ROOT) : keyword));
+      if (!BEFORE_A_NAME.matcher(line.line()).region(0, line.cursor() - word.length()).find()) {
+        Keywords.ALL.forEach(keyword -> words.add(lower ? keyword.toLowerCase(Locale.ROOT) : keyword));
+      }
     }
     words.stream()
         .filter(each -> each.regionMatches(true, 0, word, 0, word.length()))

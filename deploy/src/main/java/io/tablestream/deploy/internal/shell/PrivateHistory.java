@@ -12,7 +12,7 @@ import org.jline.reader.impl.history.DefaultHistory;
 final class PrivateHistory extends DefaultHistory {
   /** What only says where a password is, and a doubled quote or a prefix that would mislead. */
   private static final Pattern HARMLESS =
-      Pattern.compile("(?i)(?:password=|:)?\\$\\{(?:env|file):[^}]*}|''|jdbc:");
+      Pattern.compile("(?i)(?:password=|:)?\\$\\{(?:env|file):[^}]*}(?=[@&':/])|''|jdbc:");
 
   /** As in {@code user:password@host}, however faulty the address around it is. */
   private static final Pattern BEFORE_A_HOST =

@@ -11,6 +11,7 @@ import io.tablestream.sql.internal.engine.Cancellation;
 import io.tablestream.sql.internal.engine.Engine;
 import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.read.Scan;
+import io.tablestream.sql.internal.engine.Warmup;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.stream.Consumption;
 import io.tablestream.sql.internal.stream.StreamStatus;
@@ -53,6 +54,7 @@ public final class Session implements AutoCloseable {
   private final Consumer<String> notices;
   private final Settings settings = new Settings();
   private final Cancellation cancellation = new Cancellation();
+  private @Nullable Warmup warmup;
   private @Nullable Planner planner;
   private @Nullable Supervisor supervisor;
 
@@ -100,6 +102,7 @@ public final class Session implements AutoCloseable {
 
   private synchronized Planner planner() {
     if (planner == null) {
+      Optional.ofNullable(warmup).ifPresent(Warmup::await);
       planner = new Planner(engine, cancellation);
     }
     planner.set(settings.options());
@@ -173,6 +176,11 @@ public final class Session implements AutoCloseable {
       supervisor = new Supervisor(place, engine, notices);
       supervisor.start();
     }
+  }
+
+  /** Gets Flink ready in the background, so that the first query starts fast. */
+  public void warmUp() {
+    warmup = new Warmup(engine);
   }
 
   /** Returns whether jobs end with this session. */

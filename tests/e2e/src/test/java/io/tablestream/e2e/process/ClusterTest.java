@@ -1,5 +1,7 @@
 package io.tablestream.e2e.process;
 
+import java.nio.file.Files;
+import java.io.IOException;
 import static io.tablestream.e2e.process.Messages.assertOneError;
 import static io.tablestream.e2e.process.Messages.assertPlain;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -79,6 +81,21 @@ class ClusterTest {
       assertThat(applied.stderr()).contains("Applied 1 change in");
       assertThat(copy.lines("SELECT * FROM public.items ORDER BY id"))
           .containsExactly("1|11", "2|20", "3|30");
+    }
+  }
+
+  @Test
+  void aScriptRunsItsQueriesOnTheCluster(@TempDir Path directory) throws IOException {
+    try (Shop shop = new Shop()) {
+      String example = Files.readString(Checkout.root().resolve("sql/examples/parcels.sql"));
+      Path script = directory.resolve("parcels.sql");
+      Files.writeString(script, example.replace("${env:SHOP}", shop.from));
+
+      Exit exit = run("", "sql", "-f", script.toString(), "--format", "csv", "--catalog", shop.to).awaitExit();
+
+      assertThat(exit.assertSuccess().stdout()).matches("id,.*\n1,sent,2.5,INSERT,.*\ncount\n0\n");
+      assertThat(shop.source.rows("TABLE parcels_copy")).containsExactly(List.of("1", "sent", "2.5"));
+      assertThat(CLUSTER.rest("/jobs/overview")).contains("SELECT COUNT");
     }
   }
 

@@ -68,6 +68,10 @@ class WrongUseTest {
           status --to duckdb:x --format xml                | --format
           status --to duckdb:x postgresql://a:s3cret@h/d   | postgresql://a:***@h/d
           drop --from duckdb:x --to duckdb:y               | cannot be a source
+          sql -f missing.sql                               | missing.sql cannot be read: there is no such file
+          sql -f a.sql -e SELECT                           | Both -f and -e
+          sql -e postgresql://a:s3cret@h/d                 | Line 1, column 1: expected a statement
+          maintain --catalog duckdb:x                      | cannot be kept in duckdb
           """)
   void aWrongCommandLineIsExplainedWithoutItsPassword(String line, String expected) {
     Exit exit = Command.run(line.split(" "));
@@ -83,7 +87,7 @@ class WrongUseTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"demo", "replicate", "status", "check", "drop"})
+  @ValueSource(strings = {"demo", "replicate", "status", "check", "drop", "sql"})
   void everyCommandHasHelpWithAnExample(String command) {
     String help = Command.run(command, "--help").assertSuccess().stdout();
 
