@@ -1,5 +1,6 @@
 package io.tablestream.e2e.connector;
 
+import io.tablestream.testkit.ChildProcess;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -118,6 +119,23 @@ class CatalogTest extends TableApi {
         .singleElement()
         .asString()
         .startsWith("shop: released");
+  }
+
+  @Test
+  void theStreamsOfOneQueryEndAtOneCommit() throws IOException {
+    tracked("a", "n int", "VALUES (0)");
+    tracked("b", "n int", "VALUES (0)");
+    openCatalog("execution.runtime-mode", "batch");
+    useShop();
+    call("CREATE TABLE STREAM of_a ON TABLE a; CREATE TABLE STREAM of_b ON TABLE b");
+    Path both =
+        Files.writeString(home.resolve("both.sql"), "WITH one AS (INSERT INTO a VALUES (1)) INSERT INTO b VALUES (-1);");
+
+    try (ChildProcess writer = source.pgbench("-n", "-T", "600", "-R", "500", "-f", both.toString())) {
+      writer.await("a commit", () -> rows(source, "a").size() > 1);
+      assertThat(select("SELECT SUM(n) FROM (SELECT n FROM shop.of_a UNION ALL SELECT n FROM shop.of_b)"))
+          .containsExactly("0");
+    }
   }
 
   @Test

@@ -236,7 +236,9 @@ class ConnectorSourceTest extends TableApi {
   void aUserWhoOwnsNoTableIsToldThePublicationThatTheOwnerMustMake() {
     tracked("t", "n int", "VALUES (1)");
     String user = "reader_" + source.name();
-    source.execute("CREATE ROLE " + user + " LOGIN REPLICATION PASSWORD 'reads'", "GRANT SELECT ON t TO " + user);
+    source.execute(
+        "CREATE ROLE " + user + " LOGIN REPLICATION PASSWORD 'reads'",
+        "GRANT SELECT ON t TO " + user);
     open();
     declare("t", "n INT", source.address().replace("postgres@", user + ":reads@"), "t");
     into("copy", "n INT");
