@@ -1,5 +1,7 @@
 package io.tablestream.e2e.connector;
 
+import java.time.Duration;
+import static org.awaitility.Awaitility.await;
 import io.tablestream.testkit.ChildProcess;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -172,7 +174,7 @@ class CatalogTest extends TableApi {
 
   @Test
   void aProcedureGivesRowsAsCsvAndStopsAtTheFirstStatementThatFails() throws IOException {
-    openCatalog("execution.state-recovery.path", home.resolve("none").toUri().toString());
+    openCatalog();
     useShop();
     Path script =
         Files.writeString(
@@ -192,6 +194,19 @@ class CatalogTest extends TableApi {
     assertRefused("CALL sys.`execute`(CAST(NULL AS STRING))", "is NULL");
     assertThat(select("SHOW PROCEDURES FROM sys"))
         .containsExactly("execute", "maintain", "run", "run_file");
+  }
+
+  @Test
+  void aCdcTableKeepsUpAfterItsCallAndIgnoresTheClientsSavepoint() {
+    openCatalog("execution.state-recovery.path", home.resolve("none").toUri().toString());
+    useShop();
+    call(PARCELS + "CREATE CDC TABLE reports.public.live FROM STREAM moves");
+    source.execute("INSERT INTO parcels VALUES (1, 'sent')");
+    await().atMost(Duration.ofMinutes(1)).until(() -> rows(target, "live").equals(List.of("(1,sent)")));
+
+    openCatalog();
+    assertThat(select("SELECT state FROM information_schema.cdc_ingests")).singleElement().asString().isEqualToIgnoringCase("running");
+    call("DROP CDC TABLE reports.public.live");
   }
 
   @Test
