@@ -8,6 +8,7 @@ import io.tablestream.deploy.internal.shell.Shell;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.session.Session;
+import java.io.PrintStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -60,7 +61,17 @@ final class SqlCommand extends Subcommand {
     if (file != null && text != null) {
       throw new Fatal("Both -f and -e are given.", "Give one of them.");
     }
-    Catalog.Place place = catalog.place();
+    // Flink's client and its print connector write there too, and would spoil the rows.
+    PrintStream standard = System.out;
+    System.setOut(format == Format.TABLE ? standard : System.err);
+    try {
+      return run(catalog.place());
+    } finally {
+      System.setOut(standard);
+    }
+  }
+
+  private int run(Catalog.Place place) {
     if (text != null) {
       return script(place, ScriptText.ofArgument(text));
     } else if (file != null && !file.equals("-")) {
