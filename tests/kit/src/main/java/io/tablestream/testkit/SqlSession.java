@@ -74,12 +74,20 @@ public final class SqlSession implements AutoCloseable {
 
   /** Runs a script, and returns the result of its last statement. */
   public Result run(String script) {
+    List<Result> results = runAll(script);
+    return results.get(results.size() - 1);
+  }
+
+  /** Runs a script, and returns the result of each statement. */
+  public List<Result> runAll(String script) {
     Script statements = new Script(script);
-    Recorder last = new Recorder();
+    List<Result> results = new ArrayList<>();
     for (Script.Entry entry = statements.next(); entry != null; entry = statements.next()) {
-      session.execute(entry.statement(), last);
+      Recorder recorder = new Recorder();
+      session.execute(entry.statement(), recorder);
+      results.add(requireNonNull(recorder.result));
     }
-    return requireNonNull(last.result);
+    return results;
   }
 
   /** Returns the last statement's rows, each as its values with {@code |} between them. */

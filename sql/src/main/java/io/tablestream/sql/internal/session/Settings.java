@@ -2,6 +2,7 @@ package io.tablestream.sql.internal.session;
 
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.Location;
+import io.tablestream.sql.internal.engine.FlinkOptions;
 import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.syntax.Statement;
 import java.time.ZoneId;
@@ -73,16 +74,22 @@ final class Settings {
         MemorySize.parse(value);
       } else if (key.equals(TableConfigOptions.LOCAL_TIME_ZONE.key())) {
         TableConfigValidation.validateTimeZone(value);
+      } else {
+        FlinkOptions.check(key, value);
       }
     } catch (IllegalArgumentException | ValidationException e) {
-      throw new Fatal(
-          "The option '%s' cannot be '%s'.".formatted(key, value),
-          key.equals(WAL_WARNING)
-              ? "Give a size such as '1gb'."
-              : "Give a zone such as 'UTC' or 'Europe/Oslo'.",
-          e);
+      throw new Fatal("The option '%s' cannot be '%s'.".formatted(key, value), remedy(key), e);
     }
     options.put(key, value);
+  }
+
+  private static String remedy(String key) {
+    if (key.equals(WAL_WARNING)) {
+      return "Give a size such as '1gb'.";
+    }
+    return key.equals(TableConfigOptions.LOCAL_TIME_ZONE.key())
+        ? "Give a zone such as 'UTC' or 'Europe/Oslo'."
+        : "See Flink's manual for its values.";
   }
 
   long walWarning() {

@@ -99,6 +99,14 @@ final class Statements {
       } else {
         show(rows);
       }
+    } catch (Fatal refused) {
+      if (!statement.text().matches("(?is)ALTER\\s+TABLE\\b.*")) {
+        throw refused;
+      }
+      throw new Fatal(
+          refused.problems().get(0).cause(),
+          "Here, a location's table takes only SET PROPERTIES. Alter it in the database's own client.",
+          refused);
     }
   }
 
