@@ -103,7 +103,9 @@ final class Lexer {
         "expected a word, a number, a string or an operator, but found "
             + (first >= '\u2018' && first <= '\u201F'
                 ? "a typographic quote."
-                : "a character that starts none."),
+                : Character.isISOControl(first)
+                    ? "the control character U+%04X.".formatted((int) first)
+                    : "a character that starts none."),
         "Put a string in 'single quotes' and an unusual name in \"double quotes\".");
   }
 

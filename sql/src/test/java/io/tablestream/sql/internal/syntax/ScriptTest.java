@@ -125,6 +125,7 @@ class ScriptTest {
           SELECT E'\\101' | 8 | but found another escape
           SELECT x'0' | 8 | expected pairs of hexadecimal digits
           SELECT ‘a’ | 8 | but found a typographic quote
+          SELECT \0331 | 8 | but found the control character U+001B
           CREATE TABLE STREAM s TABLE t | 23 | expected ON, but found TABLE
           CREATE TABLE STREAM s ON TABLE t COMMENT x | 42 | expected a comment in single quotes
           CREATE STREAM s a = 1 A = 2 | 23 | the option a is given twice
