@@ -1,6 +1,5 @@
 package io.tablestream.deploy.internal.shell;
 
-import java.util.regex.Pattern;
 import io.tablestream.TableName;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.sql.internal.catalog.Catalog;
@@ -20,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
@@ -31,7 +31,8 @@ final class Completion implements Completer {
   /** How long a key waits for a server. Names that come later are there for the next. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
-  private static final Pattern BEFORE_A_NAME = Pattern.compile("(?i)\\b(FROM|INTO|JOIN|LOCATION)\\s+$");
+  private static final Pattern BEFORE_A_NAME =
+      Pattern.compile("(?i)\\b(FROM|INTO|JOIN|LOCATION)\\s+$");
 
   /** The names that have come so far. */
   private record Fetch(Set<String> names, CompletableFuture<Void> done) {}
@@ -60,7 +61,8 @@ final class Completion implements Completer {
       words.removeIf(name -> name.contains(".") && !name.startsWith("\""));
       boolean lower = !word.isEmpty() && word.equals(word.toLowerCase(Locale.ROOT));
       if (!BEFORE_A_NAME.matcher(line.line()).region(0, line.cursor() - word.length()).find()) {
-        Keywords.ALL.forEach(keyword -> words.add(lower ? keyword.toLowerCase(Locale.ROOT) : keyword));
+        Keywords.ALL.forEach(
+            keyword -> words.add(lower ? keyword.toLowerCase(Locale.ROOT) : keyword));
       }
     }
     words.stream()

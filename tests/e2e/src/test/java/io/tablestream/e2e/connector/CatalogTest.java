@@ -1,18 +1,18 @@
 package io.tablestream.e2e.connector;
 
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
-import io.tablestream.testkit.ChildProcess;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.SqlSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -131,11 +131,16 @@ class CatalogTest extends TableApi {
     useShop();
     call("CREATE TABLE STREAM of_a ON TABLE a; CREATE TABLE STREAM of_b ON TABLE b");
     Path both =
-        Files.writeString(home.resolve("both.sql"), "WITH one AS (INSERT INTO a VALUES (1)) INSERT INTO b VALUES (-1);");
+        Files.writeString(
+            home.resolve("both.sql"),
+            "WITH one AS (INSERT INTO a VALUES (1)) INSERT INTO b VALUES (-1);");
 
-    try (ChildProcess writer = source.pgbench("-n", "-T", "600", "-R", "500", "-f", both.toString())) {
+    try (ChildProcess writer =
+        source.pgbench("-n", "-T", "600", "-R", "500", "-f", both.toString())) {
       writer.await("a commit", () -> rows(source, "a").size() > 1);
-      assertThat(select("SELECT SUM(n) FROM (SELECT n FROM shop.of_a UNION ALL SELECT n FROM shop.of_b)"))
+      assertThat(
+              select(
+                  "SELECT SUM(n) FROM (SELECT n FROM shop.of_a UNION ALL SELECT n FROM shop.of_b)"))
           .containsExactly("0");
     }
   }
@@ -202,10 +207,15 @@ class CatalogTest extends TableApi {
     useShop();
     call(PARCELS + "CREATE CDC TABLE reports.public.live FROM STREAM moves");
     source.execute("INSERT INTO parcels VALUES (1, 'sent')");
-    await().atMost(Duration.ofMinutes(1)).until(() -> rows(target, "live").equals(List.of("(1,sent)")));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> rows(target, "live").equals(List.of("(1,sent)")));
 
     openCatalog();
-    assertThat(select("SELECT state FROM information_schema.cdc_ingests")).singleElement().asString().isEqualToIgnoringCase("running");
+    assertThat(select("SELECT state FROM information_schema.cdc_ingests"))
+        .singleElement()
+        .asString()
+        .isEqualToIgnoringCase("running");
     call("DROP CDC TABLE reports.public.live");
   }
 

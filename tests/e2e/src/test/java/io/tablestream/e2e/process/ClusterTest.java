@@ -1,7 +1,5 @@
 package io.tablestream.e2e.process;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import static io.tablestream.e2e.process.Messages.assertOneError;
 import static io.tablestream.e2e.process.Messages.assertPlain;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +10,8 @@ import io.tablestream.testkit.Exit;
 import io.tablestream.testkit.FlinkCluster;
 import io.tablestream.testkit.pgbench.Copy;
 import io.tablestream.testkit.pgbench.DuckDbCopy;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -91,11 +91,50 @@ class ClusterTest {
       Path script = directory.resolve("parcels.sql");
       Files.writeString(script, example.replace("${env:SHOP}", shop.from));
 
-      Exit exit = run("", "sql", "-f", script.toString(), "--format", "csv", "--catalog", shop.to).awaitExit();
+      Exit exit =
+          run("", "sql", "-f", script.toString(), "--format", "csv", "--catalog", shop.to)
+              .awaitExit();
 
       assertThat(exit.assertSuccess().stdout()).matches("id,.*\n1,sent,2.5,INSERT,.*\ncount\n0\n");
-      assertThat(shop.source.rows("TABLE parcels_copy")).containsExactly(List.of("1", "sent", "2.5"));
+      assertThat(shop.source.rows("TABLE parcels_copy"))
+          .containsExactly(List.of("1", "sent", "2.5"));
       assertThat(CLUSTER.rest("/jobs/overview")).contains("SELECT COUNT");
+    }
+  }
+
+  @Test
+  void aCdcTableStaysOnTheClusterUntilItIsSuspended() {
+    try (Shop shop = new Shop()) {
+      String create =
+          "CREATE LOCATION shop WITH (SOURCE = POSTGRES, URL = '%s'); USE LOCATION shop; CREATE STREAM s TABLE = 'items'; CREATE CDC TABLE mirror FROM STREAM s";
+      Exit created =
+          run("", "sql", "--catalog", shop.to, "-e", create.formatted(shop.from))
+              .awaitExit()
+              .assertSuccess();
+      shop.source.execute("DELETE FROM items WHERE id > 1");
+      CLUSTER.jobManager().await("the delete", () -> shop.source.rows("TABLE mirror").size() == 1);
+
+      Exit suspended =
+          run(
+                  "",
+                  "sql",
+                  "--catalog",
+                  shop.to,
+                  "-e",
+                  "SHOW CDC TABLES; ALTER CDC TABLE shop.public.mirror SUSPEND")
+              .awaitExit()
+              .assertSuccess();
+
+      assertThat(suspended.stdout()).contains("RUNNING");
+      assertThat(created.stdout()).doesNotContain("--follow");
+      CLUSTER
+          .jobManager()
+          .await(
+              "the job's end",
+              () ->
+                  CLUSTER
+                      .rest("/jobs/overview")
+                      .matches(".*\"name\":\"TableStream cdc-mirror[^}]*\"state\":\"CANCELED\".*"));
     }
   }
 

@@ -39,7 +39,11 @@ class ShellTest {
     type("help\r", "Ctrl-C cancels", "local> ");
     String create = "CREATE LOCATION shop WITH (SOURCE = POSTGRES, URL = '%s'%s);\r";
     String address = shop.source.address(role, SECRET);
-    type(create.formatted(address, " oops"), "Error: Line 1, column", "\tat io.tablestream", "local> ");
+    type(
+        create.formatted(address, " oops"),
+        "Error: Line 1, column",
+        "\tat io.tablestream",
+        "local> ");
     type(create.formatted(address, ""), "\n", "local> ");
     type("use location sho\t;\r", "shop> ");
     type("SELECT id, 'a;!\\' AS s\r", "-> ");

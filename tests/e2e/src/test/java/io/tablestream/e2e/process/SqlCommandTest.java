@@ -1,10 +1,9 @@
 package io.tablestream.e2e.process;
 
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
 import static io.tablestream.e2e.process.Messages.assertOneError;
 import static io.tablestream.e2e.process.Messages.assertPlain;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.tablestream.testkit.Checkout;
 import io.tablestream.testkit.ChildProcess;
@@ -13,6 +12,7 @@ import io.tablestream.testkit.Exit;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

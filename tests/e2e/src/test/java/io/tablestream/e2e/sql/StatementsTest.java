@@ -31,7 +31,7 @@ class StatementsTest extends WithSql {
     sql.run(
         """
         CREATE TABLE local.main.b AS SELECT id, 'n' || CAST(id AS TEXT) AS name FROM a;
-        CREATE TEMPORARY TABLE gen (n INT) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '1');
+        CREATE TEMPORARY TABLE gen (n INT) WITH ('connector' = 'datagen', 'number-of-rows' = '1', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '1');
         CREATE VIEW days AS SELECT id, DATE_FORMAT(at, 'yyyy-MM-dd') AS day_name FROM a;
         SET 'table.local-time-zone' = 'America/Lima'
         """);
