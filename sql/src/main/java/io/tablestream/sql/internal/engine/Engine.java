@@ -166,7 +166,12 @@ public final class Engine implements AutoCloseable {
   @Override
   public synchronized void close() {
     if (cluster != null) {
-      cluster.thenCompose(MiniCluster::closeAsync).handle((ignored, failure) -> true).join();
+      boolean started = cluster.isDone();
+      CompletableFuture<Boolean> closed =
+          cluster.thenCompose(MiniCluster::closeAsync).handle((ignored, failure) -> true);
+      if (started) { // One that is still starting has no job, so nobody need wait for it.
+        closed.join();
+      }
     }
   }
 
