@@ -1,5 +1,6 @@
 package io.tablestream.deploy.internal.launcher;
 
+import java.util.function.Consumer;
 import io.tablestream.deploy.internal.print.Format;
 import io.tablestream.deploy.internal.print.Printer;
 import io.tablestream.deploy.internal.script.Runner;
@@ -46,12 +47,10 @@ public final class Rehearsal {
   /** If they fail, the archive only lacks their classes. */
   private static void runStatements() throws IOException {
     Path home = Files.createTempDirectory("tablestream-rehearsal-");
-    try (Session session =
-        new Session(new Catalog.Place(home, null), new Configuration(), System.err::println)) {
-      new Runner(
-              session,
-              new Printer(Format.TABLE, Writer.nullWriter(), System.err::println),
-              (message, failure) -> System.err.println(message))
+    Consumer<String> log = System.err::println;
+    try (Session session = new Session(new Catalog.Place(home, null), new Configuration(), log)) {
+      Printer nowhere = new Printer(Format.TABLE, Writer.nullWriter(), log);
+      new Runner(session, nowhere, (message, failure) -> log.accept(message))
           .run(new ScriptText(null, STATEMENTS));
     } finally {
       FileUtils.deleteDirectoryQuietly(home.toFile());
