@@ -1,5 +1,8 @@
 package io.tablestream.e2e.sql;
 
+import io.tablestream.sql.internal.stream.Connections;
+import io.tablestream.internal.spi.Cursor;
+import io.tablestream.sql.internal.catalog.StreamEntry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -201,7 +204,20 @@ class ConsumptionTest extends WithSql {
   }
 
   @Test
-  void aCancelledStatementWritesNothingAndTheSessionGoesOn() {
+void aStatementWritesNothingIfItsStreamHasMovedSinceItWasRead() {
+  points.onceAt(FailurePoint.STREAMS_READ, () -> {
+    try (Catalog catalog = sql.place().open(notice -> {}); Connections connections = new Connections(catalog)) {
+      StreamEntry stream = catalog.streams().all().get(0);
+      catalog.streams().skip(stream, new Cursor(connections.history(shop.name()).now(), stream.cursor().shape()));
+    }
+  });
+
+  refused(APPEND).hasMessageContaining("Another statement has consumed");
+
+  assertThat(inShop(COPIED)).isEmpty();
+}
+
+@Test void aCancelledStatementWritesNothingAndTheSessionGoesOn() {
     points.onceAt(FailurePoint.STREAMS_READ, () -> sql.session().cancel());
 
     refused(APPEND).isInstanceOf(Session.Cancelled.class);
