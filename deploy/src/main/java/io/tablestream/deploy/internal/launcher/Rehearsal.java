@@ -1,6 +1,5 @@
 package io.tablestream.deploy.internal.launcher;
 
-import java.util.function.Consumer;
 import io.tablestream.deploy.internal.print.Format;
 import io.tablestream.deploy.internal.print.Printer;
 import io.tablestream.deploy.internal.script.Runner;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
