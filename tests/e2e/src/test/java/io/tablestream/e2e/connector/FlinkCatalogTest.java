@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code 'type' = 'tablestream'}: the catalog and its procedures. */
 @Timeout(180)
-class CatalogTest extends TableApi {
+class FlinkCatalogTest extends TableApi {
   private static final String PARCELS =
       """
       CREATE TABLE parcels (id INT PRIMARY KEY, state STRING);
@@ -77,7 +77,7 @@ class CatalogTest extends TableApi {
   private void assertRefused(String statement, String... parts) {
     assertThatThrownBy(() -> select(statement))
         .satisfies(e -> assertThat(ExceptionUtils.stringifyException(e)).doesNotContain("hunter2"))
-        .extracting(CatalogTest::shownByTheClient)
+        .extracting(FlinkCatalogTest::shownByTheClient)
         .asString()
         .contains(parts);
   }
