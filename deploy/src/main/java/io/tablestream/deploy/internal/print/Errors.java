@@ -16,6 +16,12 @@ public final class Errors {
     if (failure instanceof ServerException) {
       return String.valueOf(failure.getMessage());
     }
+    // Flink reads an option only when it needs it, and has no exception of its own for a wrong one.
+    if (failure instanceof IllegalArgumentException
+        && String.valueOf(failure.getMessage()).startsWith("Could not parse value")) {
+      return new Problem(String.valueOf(failure.getMessage()), "Correct that option of Flink.")
+          .toString();
+    }
     TableStreamException known = Failures.classify(failure);
     String message = String.valueOf(known.getMessage());
     if (known instanceof Fatal fatal && fatal.problems().size() > 1) {
