@@ -1,5 +1,6 @@
 package io.tablestream.internal.spi;
 
+import java.time.ZoneId;
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Input;
@@ -11,7 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection to the tables of a location, as users' statements read and write them. */
 public interface Store extends AutoCloseable {
-  /** Returns the schema of a table that is named without one. */
+  /** See {@link Target#identity}. */
+String identity();
+
+/** Sets the zone in which later edits read a time that names none. At first it is UTC. */
+void useZone(ZoneId zone);
+
+/** Returns the schema of a table that is named without one. */
   String defaultSchema();
 
   /** Returns the users' tables and views. Reads only, and creates no database. */

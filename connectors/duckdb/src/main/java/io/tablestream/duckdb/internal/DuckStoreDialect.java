@@ -60,7 +60,12 @@ final class DuckStoreDialect implements StoreDialect {
     sql.execute("SET SESSION Calendar = 'gregorian'");
   }
 
-  /** See {@link DuckDialect#beginChanging}. */
+  @Override
+public void useZone(Sql sql, String zone) throws SQLException {
+  sql.execute("SET SESSION TimeZone = " + literal(zone));
+}
+
+/** See {@link DuckDialect#beginChanging}. */
   @Override
   public void beginChanging(Sql sql, Table table) throws SQLException {
     String indexed = "SELECT count(*) > 0 FROM duckdb_indexes() WHERE is_unique AND ";

@@ -219,10 +219,10 @@ public final class StreamEntries {
                 Objects.requireNonNullElse(stream.initialRows(), ""))
             > 0
         && catalog.update(
-                "INSERT INTO catalog_intents VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                "INSERT INTO catalog_intents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                 stream.id(),
                 intent.marker(),
-                intent.target(),
+                intent.target(), intent.identity(),
                 intent.machine(),
                 intent.to().place(),
                 intent.to().moment().micros(),
@@ -238,7 +238,7 @@ public final class StreamEntries {
             new Intent(
                 row.getString("stream"),
                 row.getString("marker"),
-                row.getString("target"),
+                row.getString("target"), row.getString("target_identity"),
                 row.getString("machine"),
                 cursor(row),
                 row.getLong("version")));

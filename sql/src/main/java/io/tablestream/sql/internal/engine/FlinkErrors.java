@@ -1,5 +1,7 @@
 package io.tablestream.sql.internal.engine;
 
+import java.util.Locale;
+import io.tablestream.sql.internal.query.Metadata;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
@@ -66,7 +68,9 @@ final class FlinkErrors {
     String message = describe(said).replaceFirst("^SQL (parse|validation) failed\\. ", "");
     Matcher place = PLACE.matcher(message);
     String cause = "Flink refuses the statement: " + shorten(expected(place.replaceAll("")));
-    String remedy = "Correct it. Queries are Flink SQL.";
+    String remedy = message.toUpperCase(Locale.ROOT).contains("METADATA$")
+    ? "A stream's own columns are " + String.join(", ", Metadata.NAMES) + "."
+    : "Correct it. Queries are Flink SQL.";
     if (query != null && place.reset().find()) {
       Fatal located =
           Faults.at(

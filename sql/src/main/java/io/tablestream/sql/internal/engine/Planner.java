@@ -1,5 +1,7 @@
 package io.tablestream.sql.internal.engine;
 
+import io.tablestream.sql.internal.query.Relations.Known;
+import io.tablestream.sql.internal.query.Widen;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Column;
@@ -53,6 +55,7 @@ public final class Planner {
     env.getCheckpointConfig().disableCheckpointing();
     flink = StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
     flink.registerCatalog(ScanCatalog.NAME, scans);
+flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
     initial = env.getConfiguration().toMap();
   }
 

@@ -1,5 +1,6 @@
 package io.tablestream.sql.internal.read;
 
+import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Column;
 import io.tablestream.sql.internal.types.FlinkTypes;
 import java.util.Arrays;
@@ -54,7 +55,11 @@ public final class ScanSource implements ScanTableSource, SupportsProjectionPush
     for (Column column : scan.columns()) {
       boolean asText =
           !FlinkTypes.holdsAll(column) && onlyPassed.test(column) && !scan.converts(column);
-      schema.column(column.name(), asText ? DataTypes.STRING() : FlinkTypes.of(column));
+      if (Columns.isPadded(column) && !onlyPassed.test(column)) {
+  schema.column(column.name(), DataTypes.VARCHAR(column.precision())); // See Fields.read.
+} else {
+  schema.column(column.name(), asText ? DataTypes.STRING() : FlinkTypes.of(column));
+}
     }
     return CatalogTable.newBuilder().schema(schema.build()).build();
   }

@@ -44,13 +44,8 @@ final class LocationStatements {
     Location location = new Location(create.name().spelling(), scheme, url);
     if (!url.contains("${")) {
       Address address = location.address();
-      if (connector.isEmbedded()) {
-        // A later statement may run in another directory.
-        location =
-            new Location(location.name(), scheme, scheme + ":" + connector.pin(address).path());
-      } else {
-        address.endpoint();
-      }
+      if (!connector.isEmbedded()) { address.endpoint(); }
+location = new Location(location.name(), scheme, location.pinned());
     }
     if (context.lookup().findLocation(create.name()) == null && catalog.locations().add(location)) {
       return "Created the location " + location + ".";

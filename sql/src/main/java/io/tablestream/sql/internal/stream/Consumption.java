@@ -67,7 +67,7 @@ public final class Consumption {
       return store.edit(edits, inputs, null);
     }
     FailurePoint.STREAMS_READ.pass();
-    Intent intent = intend(connections.location(location), moves);
+    Intent intent = intend(connections.location(location), store.identity(), moves);
     FailurePoint.INTENT_WRITTEN.pass();
     List<Outcome> outcomes;
     try {
@@ -90,7 +90,7 @@ public final class Consumption {
     return outcomes;
   }
 
-  private Intent intend(Location target, List<Move> moves) {
+  private Intent intend(Location target, String identity, List<Move> moves) {
     String marker = UUID.randomUUID().toString();
     String machine =
         target.connector().isEmbedded() && catalog.place().shared() != null ? machine() : null;
@@ -100,7 +100,7 @@ public final class Consumption {
           for (Move move : moves) {
             Intent intent =
                 new Intent(
-                    move.stream().id(), marker, target.text(), machine, move.to(), move.version());
+                    move.stream().id(), marker, target.pinned(), identity, machine, move.to(), move.version());
             intents.add(intent);
             if (!catalog.streams().intend(move.stream(), intent)) {
               throw new Fatal(
@@ -175,7 +175,10 @@ public final class Consumption {
     }
     Address address = new Address(intent.target());
     try (Store target = Connector.of(address).store(address, catalog.notices())) {
-      boolean happened = target.settle(intent.marker());
+      if (!target.identity().equals(intent.identity())) {
+  throw new Fatal("In this process, its address leads to another database.", "Give its references the values that they had.");
+}
+boolean happened = target.settle(intent.marker());
       catalog.streams().conclude(intent.marker(), happened);
       if (happened) {
         target.forget(intent.marker());

@@ -35,7 +35,7 @@ final class StreamParser {
       } else {
         throw in.expected(
             "TIMESTAMP AS OF, COMMENT, WITH PROPERTIES or " + Cursor.END,
-            "Give each of them at most once.");
+            "Give each of them at most once. A mode is a property, as in WITH PROPERTIES ('TABLE_STREAM_MODE' = 'APPEND_ONLY').");
       }
     }
     return new Statement.CreateTableStream(

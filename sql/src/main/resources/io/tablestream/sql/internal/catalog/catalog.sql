@@ -43,6 +43,7 @@ CREATE TABLE catalog_intents (
   stream text PRIMARY KEY,
   marker text NOT NULL,
   target text NOT NULL,
+  target_identity text NOT NULL,
   machine text,
   place text NOT NULL,
   micros bigint NOT NULL,

@@ -1,5 +1,8 @@
 package io.tablestream.sql.internal.query;
 
+import io.tablestream.sql.internal.query.Relations.Known;
+import io.tablestream.sql.internal.query.Relations.Mention;
+import io.tablestream.sql.internal.query.Relations.View;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.syntax.Fragment;
 import io.tablestream.sql.internal.syntax.Ident;
@@ -82,7 +85,8 @@ final class Shop implements Relations {
   static TableEnvironment flink(String amountType) {
     TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
     flink.getConfig().set("parallelism.default", "1").set("rest.bind-address", "127.0.0.1");
-    String parcel = "(%d, '%s', CAST(1.5 AS " + amountType + ")%s)";
+    flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
+String parcel = "(%d, '%s', CAST(1.5 AS " + amountType + ")%s)";
     String metadata = ", 'INSERT', CAST(7 AS BIGINT), TO_TIMESTAMP_LTZ(0, 3), CAST(0 AS BIGINT)";
     create(flink, PARCELS, parcel.formatted(1, "sent", "") + "," + parcel.formatted(2, "new", ""));
     create(flink, MOVES, parcel.formatted(1, "sent", metadata));

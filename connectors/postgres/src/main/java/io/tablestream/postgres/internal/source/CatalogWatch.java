@@ -1,5 +1,9 @@
 package io.tablestream.postgres.internal.source;
 
+import java.util.stream.Collectors;
+import io.tablestream.internal.model.Column;
+import java.util.List;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -23,7 +27,9 @@ final class CatalogWatch {
   private final Map<TableName, String> changed = new LinkedHashMap<>();
   private final Map<Long, SourceTable> byLeaf = new HashMap<>();
 
-  CatalogWatch(Server server, String slot, Map<TableName, String> stored) {
+  private Map<TableName, SourceTable> current = Map.of();
+
+CatalogWatch(Server server, String slot, Map<TableName, String> stored) {
     this.server = server;
     this.slot = slot;
     stored.forEach((name, shape) -> shapes.put(name, Shape.parse(shape)));
@@ -33,7 +39,8 @@ final class CatalogWatch {
   void verify() {
     Map<TableName, SourceTable> now =
         server.call("read the catalog", sql -> SourceCatalog.read(sql, slot, shapes.keySet()));
-    for (Map.Entry<TableName, Shape> known : shapes.entrySet()) {
+    current = now;
+for (Map.Entry<TableName, Shape> known : shapes.entrySet()) {
       SourceTable table = now.get(known.getKey());
       Doubt doubt = known.getValue().doubt(known.getKey(), table);
       if (doubt != null) {
@@ -57,7 +64,25 @@ final class CatalogWatch {
     return byLeaf.get(leaf);
   }
 
-  /** A commit is in the log before others see it: for long, if it waits for a standby. */
+  /**
+ * Returns the tables of which a relation, which is none of ours now, may have been a partition. The log
+ * does not say, so these are all that have its columns and take new partitions in.
+ */
+List<TableName> formerParents(long oid, Set<String> columns) {
+  List<TableName> alike = current.values().stream()
+      .filter(table -> table.root().kind().equals("p") && !table.root().published().isEmpty())
+      .filter(table -> table.table().columns().stream().filter(Column::logged).map(Column::name).collect(Collectors.toSet()).equals(columns))
+      .map(SourceTable::name)
+      .toList();
+  String published =
+      """
+      SELECT EXISTS (SELECT FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid, (SELECT ?::bigint::oid) AS given (oid)
+        WHERE p.pubname = ?::name AND (r.prrelid = given.oid OR r.prrelid IN (SELECT pg_partition_ancestors(given.oid))))
+      """;
+  return alike.isEmpty() || server.call("read the catalog", sql -> sql.is(published, oid, slot)) ? List.of() : alike;
+}
+
+/** A commit is in the log before others see it: for long, if it waits for a standby. */
   private void awaitVisible(Commit commit) {
     String running =
         "SELECT EXISTS (SELECT FROM pg_locks WHERE transactionid = ?::text::xid AND granted)";

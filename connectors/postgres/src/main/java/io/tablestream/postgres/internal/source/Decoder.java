@@ -1,5 +1,6 @@
 package io.tablestream.postgres.internal.source;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -39,7 +40,13 @@ final class Decoder {
   private long lastCommitMicros;
   private boolean marked;
 
-  Decoder(Log.Request request, CatalogWatch catalog) {
+  /** For a relation that is none of ours now, the tables that it may have been a partition of. */
+private final Map<Long, List<TableName>> strays = new HashMap<>();
+private final boolean needsEveryChange;
+
+/** Takes whether the changes of a partition that has come and gone matter, though they leave no row. */
+Decoder(Log.Request request, CatalogWatch catalog, boolean needsEveryChange) {
+this.needsEveryChange = needsEveryChange;
     this.request = request;
     this.catalog = catalog;
     request.tables().forEach(table -> tables.put(table.name(), table));
@@ -106,18 +113,29 @@ final class Decoder {
     SourceTable table = catalog.tableOf(oid, requireNonNull(commit));
     if (table != null) {
       relations.put(oid, new LogRelation(message, requireNonNull(tables.get(table.name())), table));
-    }
+} else if (needsEveryChange) {
+  strays.put(oid, catalog.formerParents(oid, LogRelation.columns(message)));
+}
   }
 
   /** Returns null for a table that is no longer ours, or whose load already holds this commit. */
   private @Nullable LogRelation followed(long oid) {
     LogRelation relation = relations.get(oid);
     if (relation == null) {
-      return null;
+  for (TableName parent : strays.getOrDefault(oid, List.of())) {
+    if (!isLoaded(parent)) {
+      throw doubt(requireNonNull(tables.get(parent)), "had a partition for a time that is now detached or dropped");
     }
-    Long loaded = request.loaded().get(relation.table().name());
-    return loaded != null && requireNonNull(commit).version() <= loaded ? null : relation;
   }
+  return null;
+}
+return isLoaded(relation.table().name()) ? null : relation;
+}
+
+private boolean isLoaded(TableName table) {
+  Long loaded = request.loaded().get(table);
+  return loaded != null && requireNonNull(commit).version() <= loaded;
+}
 
   private void change(byte type, ByteBuffer message, Consumer<RowChange> out) {
     LogRelation relation = followed(oid(message));

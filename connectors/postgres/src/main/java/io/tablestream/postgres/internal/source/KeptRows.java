@@ -1,5 +1,6 @@
 package io.tablestream.postgres.internal.source;
 
+import io.tablestream.internal.spi.Doubt;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Commit;
@@ -18,7 +19,10 @@ import java.util.function.Consumer;
  * a snapshot dies with its connection, and the log cannot undo a TRUNCATE.
  */
 final class KeptRows {
-  private KeptRows() {}
+  /** The comment by which a table that a crash has emptied is told from one that never had rows. */
+private static final String NOT_EMPTY = "The initial rows of a stream";
+
+private KeptRows() {}
 
   private static String table(String name) {
     return Sql.quote(new TableName(ProgressTables.SCHEMA, name));
@@ -48,19 +52,22 @@ final class KeptRows {
                   "Run the statement again.");
             }
           }
-          sql.execute(
-              "CREATE TABLE %s AS SELECT %s FROM %s"
-                  .formatted(
-                      table(name),
-                      Sql.quoteAll(table.columns().stream().map(Column::name).toList()),
-                      Sql.quote(table.name())));
+          // A publication for all tables would send these rows to subscribers that have no table for them.
+boolean hide = sql.is("SELECT EXISTS (SELECT FROM pg_publication WHERE puballtables)");
+sql.execute("CREATE %s TABLE %s AS SELECT %s FROM %s".formatted(hide ? "UNLOGGED" : "", table(name), Sql.quoteAll(table.columns().stream().map(Column::name).toList()), Sql.quote(table.name())));
+if (hasRows(sql, name)) {
+  sql.execute("COMMENT ON TABLE %s IS '%s'".formatted(table(name), NOT_EMPTY));
+}
           return found;
         });
   }
 
   static void read(Sql sql, Table table, String name, Commit creation, Consumer<RowChange> out)
       throws SQLException {
-    Loader.copy(
+    if (sql.is("SELECT obj_description(?::regclass, 'pg_class') IS NOT DISTINCT FROM ?", table(name), NOT_EMPTY) && !hasRows(sql, name)) {
+  throw new Doubt.Raised(new Doubt(table.name(), "has lost the copy of its initial rows, as in a crash of its server", Doubt.About.ROWS));
+}
+Loader.copy(
         sql,
         "COPY %s TO STDOUT".formatted(table(name)),
         table,
@@ -68,7 +75,11 @@ final class KeptRows {
         rows -> rows.forEach(out));
   }
 
-  static void drop(Sql sql, String name) throws SQLException {
+  private static boolean hasRows(Sql sql, String name) throws SQLException {
+  return sql.is("SELECT EXISTS (SELECT FROM %s)".formatted(table(name)));
+}
+
+static void drop(Sql sql, String name) throws SQLException {
     sql.execute("DROP TABLE IF EXISTS " + table(name));
   }
 }

@@ -36,7 +36,7 @@ final class PostgresLog implements Log {
   /**
    * Reads the request's slot or a copy of it, on a replication connection that it closes.
    *
-   * @param end no commit at or after this LSN is decoded
+   * @param end no commit at or after this LSN is decoded. Only a stream's read has one.
    */
   PostgresLog(Server server, Request request, Server replication, String slot, long end) {
     this.server = server;
@@ -45,7 +45,7 @@ final class PostgresLog implements Log {
     this.lsn = Place.parse(request.place()).lsn();
     this.start = server.call("read the log's position", Place::current);
     this.catalog = new CatalogWatch(server, request.slot(), request.shapes());
-    this.decoder = new Decoder(request, catalog);
+    this.decoder = new Decoder(request, catalog, end != Long.MAX_VALUE);
     this.receiver =
         new Receiver(
             replication,
