@@ -219,7 +219,8 @@
           <version>3.5.4</version>
           <configuration>
             <!-- A zone with a half-hour offset and daylight saving shows up any use of local time. -->
-            <argLine>-Xmx2g -Duser.timezone=America/St_Johns "@${tablestream.root}/deploy/flink-jvm.options"</argLine>
+            <!-- Tests are too short for the optimizing compiler to pay for itself. -->
+            <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC -Duser.timezone=America/St_Johns "@${tablestream.root}/deploy/flink-jvm.options"</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <tablestream.root>${tablestream.root}</tablestream.root>

@@ -64,6 +64,16 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Much of a test's time is spent waiting. Each JVM has servers of its own. -->
+          <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <tablestream.test.log>${project.build.directory}/test-${surefire.forkNumber}.log</tablestream.test.log>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>

@@ -31,12 +31,16 @@ public final class Columns {
     return new Column(name, kind, type, precision, scale, true, null, true, false, false);
   }
 
-  /** Returns whether a column fills its texts up with spaces, which mean nothing in a comparison. */
-public static boolean isPadded(Column column) {
-  return column.kind() == Kind.TEXT && column.precision() > 0 && column.type().startsWith("character(");
-}
+  /**
+   * Returns whether a column fills its texts up with spaces, which mean nothing in a comparison.
+   */
+  public static boolean isPadded(Column column) {
+    return column.kind() == Kind.TEXT
+        && column.precision() > 0
+        && column.type().startsWith("character(");
+  }
 
-/** Returns a plain column that holds the same values as another. */
+  /** Returns a plain column that holds the same values as another. */
   public static Column like(Column column, String name, boolean nullable) {
     return new Column(
         name,

@@ -1,11 +1,11 @@
 package io.tablestream.internal.spi;
 
-import java.time.ZoneId;
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.edit.Outcome;
 import io.tablestream.internal.model.Table;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** A connection to the tables of a location, as users' statements read and write them. */
 public interface Store extends AutoCloseable {
   /** See {@link Target#identity}. */
-String identity();
+  String identity();
 
-/** Sets the zone in which later edits read a time that names none. At first it is UTC. */
-void useZone(ZoneId zone);
+  /** Sets the zone in which later edits read a time that names none. At first it is UTC. */
+  void useZone(ZoneId zone);
 
-/** Returns the schema of a table that is named without one. */
+  /** Returns the schema of a table that is named without one. */
   String defaultSchema();
 
   /** Returns the users' tables and views. Reads only, and creates no database. */

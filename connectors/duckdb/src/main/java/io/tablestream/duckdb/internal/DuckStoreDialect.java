@@ -61,11 +61,11 @@ final class DuckStoreDialect implements StoreDialect {
   }
 
   @Override
-public void useZone(Sql sql, String zone) throws SQLException {
-  sql.execute("SET SESSION TimeZone = " + literal(zone));
-}
+  public void useZone(Sql sql, String zone) throws SQLException {
+    sql.execute("SET SESSION TimeZone = " + literal(zone));
+  }
 
-/** See {@link DuckDialect#beginChanging}. */
+  /** See {@link DuckDialect#beginChanging}. */
   @Override
   public void beginChanging(Sql sql, Table table) throws SQLException {
     String indexed = "SELECT count(*) > 0 FROM duckdb_indexes() WHERE is_unique AND ";

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 public record Intent(
     String stream,
     String marker,
-    String target, String identity, @Nullable String machine,
+    String target,
+    String identity,
+    @Nullable String machine,
     Cursor to,
     long version) {
   @Override

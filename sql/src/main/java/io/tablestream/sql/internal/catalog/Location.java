@@ -33,12 +33,14 @@ public record Location(String name, String scheme, String text) {
     return address;
   }
 
-  /** Returns its address as written; but a file's as a path that holds in every working directory. */
-public String pinned() {
-  return connector().isEmbedded() ? scheme + ":" + connector().pin(address()).path() : text;
-}
+  /**
+   * Returns its address as written; but a file's as a path that holds in every working directory.
+   */
+  public String pinned() {
+    return connector().isEmbedded() ? scheme + ":" + connector().pin(address()).path() : text;
+  }
 
-public Store store(Consumer<String> notices) {
+  public Store store(Consumer<String> notices) {
     return connector().store(address(), notices);
   }
 

@@ -222,7 +222,8 @@ public final class StreamEntries {
                 "INSERT INTO catalog_intents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                 stream.id(),
                 intent.marker(),
-                intent.target(), intent.identity(),
+                intent.target(),
+                intent.identity(),
                 intent.machine(),
                 intent.to().place(),
                 intent.to().moment().micros(),
@@ -238,7 +239,8 @@ public final class StreamEntries {
             new Intent(
                 row.getString("stream"),
                 row.getString("marker"),
-                row.getString("target"), row.getString("target_identity"),
+                row.getString("target"),
+                row.getString("target_identity"),
                 row.getString("machine"),
                 cursor(row),
                 row.getLong("version")));

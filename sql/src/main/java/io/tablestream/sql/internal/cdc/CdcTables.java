@@ -172,11 +172,11 @@ public final class CdcTables {
 
   /** Returns once it has caught up. A suspended table stays so. */
   public void refresh(CdcEntry named) {
-// An idle job would not notice that its table is gone.
-if (connections.store(named.name().location()).describe(named.name().inLocation()) == null) {
-  reload(named);
-  return;
-}
+    // An idle job would not notice that its table is gone.
+    if (connections.store(named.name().location()).describe(named.name().inLocation()) == null) {
+      reload(named);
+      return;
+    }
     try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
       CdcEntry table = catalog.cdcTables().refresh(named);
       if (table.error() != null) {
@@ -209,9 +209,13 @@ if (connections.store(named.name().location()).describe(named.name().inLocation(
         Cursor applied = Reach.applied(connections.progress(jobs.stop(ingest.table())), stream);
         if (applied != null) {
           catalog.streams().place(stream, stream.slot(), applied, named.id());
-} else {
-  catalog.notices().accept("The stream %s gave up its position for a load that has not ended. Replace it or drop it.".formatted(stream.name()));
-}
+        } else {
+          catalog
+              .notices()
+              .accept(
+                  "The stream %s gave up its position for a load that has not ended. Replace it or drop it."
+                      .formatted(stream.name()));
+        }
         ingest.copy().forget(catalog.notices());
       } catch (TableStreamException e) {
         if (Thread.currentThread().isInterrupted()) {

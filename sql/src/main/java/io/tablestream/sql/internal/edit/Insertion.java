@@ -26,7 +26,8 @@ final class Insertion {
         insert.columns().isEmpty()
             ? target.columns()
             : TargetColumns.named(insert.columns(), target.columns(), target.name());
-    Binder.Planned rows = context.query(Nulls.typed(insert.query(), offered), name -> indexOf(name, offered) >= 0);
+    Binder.Planned rows =
+        context.query(Nulls.typed(insert.query(), offered), name -> indexOf(name, offered) >= 0);
     List<Column> columns =
         new ArrayList<>(TargetColumns.forValues(insert.columns(), rows.columns().size(), target));
     columns.forEach(column -> TargetColumns.requireWritable(column, target.name()));

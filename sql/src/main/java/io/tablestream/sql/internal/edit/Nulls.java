@@ -1,19 +1,21 @@
 package io.tablestream.sql.internal.edit;
 
-import java.util.ArrayList;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
-import io.tablestream.sql.internal.types.FlinkTypes;
-import io.tablestream.sql.internal.syntax.Fragment;
 import io.tablestream.internal.model.Kind;
+import io.tablestream.sql.internal.syntax.Fragment;
+import io.tablestream.sql.internal.syntax.Token;
+import io.tablestream.sql.internal.types.FlinkTypes;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.MatchResult;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.tablestream.sql.internal.syntax.Token;
 
-/** Types the bare NULLs of an INSERT's query by the columns that they go to. Flink takes none without a type. */
+/**
+ * Types the bare NULLs of an INSERT's query by the columns that they go to. Flink takes none
+ * without a type.
+ */
 final class Nulls {
   private Nulls() {}
 
@@ -27,21 +29,30 @@ final class Nulls {
     boolean afterStar = false;
     for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
-      boolean startsItem = item >= 0 && depth == listDepth && Stream.of("SELECT", "DISTINCT", ",", "(").anyMatch(tokens.get(i - 1)::is);
+      boolean startsItem =
+          item >= 0
+              && depth == listDepth
+              && Stream.of("SELECT", "DISTINCT", ",", "(").anyMatch(tokens.get(i - 1)::is);
       if (token.is("(") || token.is("[")) {
         item = ++depth == listDepth ? 0 : item;
       } else if (token.is(")") || token.is("]")) {
         depth--;
-      } else if (depth == listDepth && (token.is("SELECT") || (item >= 0 && token.is("FROM") && !tokens.get(i - 1).is("DISTINCT")))) {
+      } else if (depth == listDepth
+          && (token.is("SELECT")
+              || (item >= 0 && token.is("FROM") && !tokens.get(i - 1).is("DISTINCT")))) {
         item = token.is("SELECT") ? 0 : -1;
         afterStar = false;
       } else if (depth == listDepth && item >= 0) {
         item += token.is(",") ? 1 : 0;
         afterStar |= token.is("*") && (startsItem || tokens.get(i - 1).is("."));
       }
-      if (startsItem && token.is("NULL") && (i + 1 == tokens.size() || Stream.of(",", ")", "FROM", "AS", "UNION").anyMatch(tokens.get(i + 1)::is))) {
+      if (startsItem
+          && token.is("NULL")
+          && (i + 1 == tokens.size()
+              || Stream.of(",", ")", "FROM", "AS", "UNION").anyMatch(tokens.get(i + 1)::is))) {
         // A text can go to a column of any type, so it serves where the column is not known.
-        Column column = afterStar || item >= columns.size() ? Columns.of("", Kind.TEXT) : columns.get(item);
+        Column column =
+            afterStar || item >= columns.size() ? Columns.of("", Kind.TEXT) : columns.get(item);
         typed.addAll(cast(token, column));
       } else {
         typed.add(token);
@@ -52,9 +63,19 @@ final class Nulls {
 
   private static List<Token> cast(Token at, Column column) {
     String type = FlinkTypes.of(column).getLogicalType().asSummaryString();
-    return Pattern.compile("\\w+|\\S").matcher("CAST(NULL AS " + type + ")").results()
+    return Pattern.compile("\\w+|\\S")
+        .matcher("CAST(NULL AS " + type + ")")
+        .results()
         .map(MatchResult::group)
-        .map(text -> new Token(text.matches("\\d+") ? Token.Type.NUMBER : text.length() == 1 ? Token.Type.SYMBOL : Token.Type.WORD, text, at.line(), at.column()))
+        .map(
+            text ->
+                new Token(
+                    text.matches("\\d+")
+                        ? Token.Type.NUMBER
+                        : text.length() == 1 ? Token.Type.SYMBOL : Token.Type.WORD,
+                    text,
+                    at.line(),
+                    at.column()))
         .toList();
   }
 }

@@ -74,7 +74,7 @@ public final class Engine implements AutoCloseable {
       env.configure(all);
       return env;
     }
-    start();
+    CompletableFuture<MiniCluster> unused = start(); // The first job waits for it.
     all.set(DeploymentOptions.TARGET, "local").set(DeploymentOptions.ATTACHED, true);
     return new StreamExecutionEnvironment(new Executors(), all, Engine.class.getClassLoader());
   }

@@ -1,15 +1,15 @@
 package io.tablestream.sql.internal.engine;
 
-import java.util.Locale;
-import io.tablestream.sql.internal.query.Metadata;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Secrets;
 import io.tablestream.sql.internal.query.Mended;
+import io.tablestream.sql.internal.query.Metadata;
 import io.tablestream.sql.internal.syntax.Faults;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -68,9 +68,10 @@ final class FlinkErrors {
     String message = describe(said).replaceFirst("^SQL (parse|validation) failed\\. ", "");
     Matcher place = PLACE.matcher(message);
     String cause = "Flink refuses the statement: " + shorten(expected(place.replaceAll("")));
-    String remedy = message.toUpperCase(Locale.ROOT).contains("METADATA$")
-    ? "A stream's own columns are " + String.join(", ", Metadata.NAMES) + "."
-    : "Correct it. Queries are Flink SQL.";
+    String remedy =
+        message.toUpperCase(Locale.ROOT).contains("METADATA$")
+            ? "A stream's own columns are " + String.join(", ", Metadata.NAMES) + "."
+            : "Correct it. Queries are Flink SQL.";
     if (query != null && place.reset().find()) {
       Fatal located =
           Faults.at(

@@ -1,7 +1,5 @@
 package io.tablestream.sql.internal.engine;
 
-import io.tablestream.sql.internal.query.Relations.Known;
-import io.tablestream.sql.internal.query.Widen;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Column;
@@ -11,6 +9,7 @@ import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.query.Mended;
 import io.tablestream.sql.internal.query.Metadata;
 import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.query.Widen;
 import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
@@ -55,7 +54,7 @@ public final class Planner {
     env.getCheckpointConfig().disableCheckpointing();
     flink = StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
     flink.registerCatalog(ScanCatalog.NAME, scans);
-flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
+    flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
     initial = env.getConfiguration().toMap();
   }
 

@@ -82,10 +82,11 @@ public final class QueryRows implements Iterator<List<@Nullable String>>, AutoCl
       return result.getRowDataToStringConverter().convert(row)[index];
     }
     if (Columns.isPadded(column)) {
-  String text = value.toString();
-  return text + " ".repeat(Math.max(0, column.precision() - text.codePointCount(0, text.length())));
-}
-// The 18 places are our choice for a number that declares none, and no part of its value.
+      String text = value.toString();
+      return text
+          + " ".repeat(Math.max(0, column.precision() - text.codePointCount(0, text.length())));
+    }
+    // The 18 places are our choice for a number that declares none, and no part of its value.
     if (value instanceof DecimalData decimal
         && type.copy(true).equals(FlinkTypes.of(Columns.of("", Kind.DECIMAL)).getLogicalType())) {
       return decimal.toBigDecimal().stripTrailingZeros().toPlainString();

@@ -188,9 +188,9 @@ final class Expressions {
       scope.mending.enter(group.token());
       if (callee.in(CASTS)) {
         cast(inner);
-} else if (callee.is("SUM") && !at(nodes, index - 2).is(".") && !inner.isEmpty()) {
-  addend(inner);
-} else {
+      } else if (callee.is("SUM") && !at(nodes, index - 2).is(".") && !inner.isEmpty()) {
+        addend(inner);
+      } else {
         new Expressions(inner, callee, scope, out).run(startsWithOperand || holdsSets);
       }
       scope.mending.leave();
@@ -201,17 +201,18 @@ final class Expressions {
   }
 
   /** See {@link Widen}. */
-private void addend(List<Node> inner) {
-  boolean quantified = inner.size() > 1 && (inner.get(0).is("DISTINCT") || inner.get(0).is("ALL"));
-  if (quantified) {
-    out.add(inner.get(0).token());
+  private void addend(List<Node> inner) {
+    boolean quantified =
+        inner.size() > 1 && (inner.get(0).is("DISTINCT") || inner.get(0).is("ALL"));
+    if (quantified) {
+      out.add(inner.get(0).token());
+    }
+    out.add(FlinkText.quote(Widen.NAME)).add("(");
+    write(Node.from(inner, quantified ? 1 : 0), scope, out);
+    out.add(")");
   }
-  out.add(FlinkText.quote(Widen.NAME)).add("(");
-  write(Node.from(inner, quantified ? 1 : 0), scope, out);
-  out.add(")");
-}
 
-private void cast(List<Node> inner) {
+  private void cast(List<Node> inner) {
     int as = 0;
     while (as < inner.size() && !inner.get(as).is("AS")) {
       as++;

@@ -1,12 +1,12 @@
 package io.tablestream.sql.internal.query;
 
-import io.tablestream.sql.internal.syntax.Ident;
-import io.tablestream.sql.internal.syntax.FlinkText;
-import static java.util.stream.Collectors.joining;
 import static io.tablestream.sql.internal.query.Node.at;
+import static java.util.stream.Collectors.joining;
 
 import io.tablestream.sql.internal.query.Scope.Form;
 import io.tablestream.sql.internal.query.Scope.Slot;
+import io.tablestream.sql.internal.syntax.FlinkText;
+import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,9 +14,9 @@ import java.util.List;
 /** Mends the clauses of one SELECT. */
 final class Select {
   /** Flink's planner fails on a QUALIFY after a longer select list. */
-private static final int MOST_QUALIFIED_COLUMNS = 5;
+  private static final int MOST_QUALIFIED_COLUMNS = 5;
 
-private final Scope scope;
+  private final Scope scope;
   private final boolean outermost;
   private final Sql out = new Sql();
 
@@ -41,15 +41,21 @@ private final Scope scope;
       new Joins(scope, from.add(clause.get(0).token())).write(Node.from(clause, 1));
     }
     SelectList list = new SelectList(scope, outermost, clauses.get(0));
-List<Node> last = clauses.get(clauses.size() - 1);
-String test = clauses.size() > 1 && last.get(0).is("QUALIFY") && list.isComplete() && list.fields().size() > MOST_QUALIFIED_COLUMNS ? scope.mending.fresh("qualify") : null;
-if (test == null) {
-  out.add(list.sql());
-} else {
-  openQualified(list, last, test);
-  clauses.remove(clauses.size() - 1);
-}
-out.add(from);
+    List<Node> last = clauses.get(clauses.size() - 1);
+    String test =
+        clauses.size() > 1
+                && last.get(0).is("QUALIFY")
+                && list.isComplete()
+                && list.fields().size() > MOST_QUALIFIED_COLUMNS
+            ? scope.mending.fresh("qualify")
+            : null;
+    if (test == null) {
+      out.add(list.sql());
+    } else {
+      openQualified(list, last, test);
+      clauses.remove(clauses.size() - 1);
+    }
+    out.add(from);
     if (distinct || !list.isComplete()) {
       scope.mending.use(list.fields());
     }
@@ -66,25 +72,32 @@ out.add(from);
       }
     }
     if (test != null) {
-  out.add(")").add("WHERE").add(FlinkText.quote(test));
-}
-return new Rows(out, list.fields(), list.isComplete()); }
-
-/** Begins a subquery that has the condition of a QUALIFY as a further column. */
-private void openQualified(SelectList list, List<Node> qualify, String test) {
-  Scope seen = new Scope(scope);
-  for (int i = 0; i < list.fields().size(); i++) {
-    Field field = list.fields().get(i);
-    String value = list.value(i).pieces().stream().map(Sql.Piece::text).collect(joining(" ", "(", ")"));
-    if (scope.columns(new Ident(field.name(), true)).isEmpty()) {
-  seen.slots.add(new Slot(field, value, Form.MERGED));
-}
-    out.add((i == 0 ? "" : ", ") + FlinkText.quote(field.name()));
+      out.add(")").add("WHERE").add(FlinkText.quote(test));
+    }
+    return new Rows(out, list.fields(), list.isComplete());
   }
-  out.add("FROM").add("(").add("SELECT").add(list.sql()).add(",").add("(", qualify.get(0).token());
-  Expressions.write(Node.from(qualify, 1), seen, out);
-  out.add(")").alias(test);
-}
+
+  /** Begins a subquery that has the condition of a QUALIFY as a further column. */
+  private void openQualified(SelectList list, List<Node> qualify, String test) {
+    Scope seen = new Scope(scope);
+    for (int i = 0; i < list.fields().size(); i++) {
+      Field field = list.fields().get(i);
+      String value =
+          list.value(i).pieces().stream().map(Sql.Piece::text).collect(joining(" ", "(", ")"));
+      if (scope.columns(new Ident(field.name(), true)).isEmpty()) {
+        seen.slots.add(new Slot(field, value, Form.MERGED));
+      }
+      out.add((i == 0 ? "" : ", ") + FlinkText.quote(field.name()));
+    }
+    out.add("FROM")
+        .add("(")
+        .add("SELECT")
+        .add(list.sql())
+        .add(",")
+        .add("(", qualify.get(0).token());
+    Expressions.write(Node.from(qualify, 1), seen, out);
+    out.add(")").alias(test);
+  }
 
   private static boolean isQuantifier(List<Node> nodes, int index) {
     Node next = at(nodes, index + 1);

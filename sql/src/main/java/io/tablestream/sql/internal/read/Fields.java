@@ -1,11 +1,9 @@
 package io.tablestream.sql.internal.read;
 
-import org.apache.flink.table.types.logical.VarCharType;
-import io.tablestream.internal.model.Columns;
-import org.apache.flink.table.data.StringData;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.support.Fatal;
@@ -14,8 +12,10 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the values of a table's rows to Flink, or says which one it cannot take. */
@@ -24,16 +24,23 @@ final class Fields {
 
   private Fields() {}
 
-  /** Reads a column of a row that {@link Rows#split} has split. An unknown value is NULL. A padded text that is read with a length loses its padding, which Flink would compare too. */
+  /**
+   * Reads a column of a row that {@link Rows#split} has split. An unknown value is NULL. A padded
+   * text that is read with a length loses its padding, which Flink would compare too.
+   */
   static @Nullable Object read(
       Table table, int column, LogicalType type, byte[] row, int[] fields) {
     if (Rows.length(row, fields[column]) < 0) {
       return null;
     }
-    if (type instanceof VarCharType text && text.getLength() < VarCharType.MAX_LENGTH && Columns.isPadded(table.columns().get(column))) {
-  return StringData.fromString(requireNonNull(Rows.text(row, fields[column])).replaceFirst("(?<! ) +\\z", ""));
-}
-try { return FlinkValues.read(type, row, fields[column]);
+    if (type instanceof VarCharType text
+        && text.getLength() < VarCharType.MAX_LENGTH
+        && Columns.isPadded(table.columns().get(column))) {
+      return StringData.fromString(
+          requireNonNull(Rows.text(row, fields[column])).replaceFirst("(?<! ) +\\z", ""));
+    }
+    try {
+      return FlinkValues.read(type, row, fields[column]);
     } catch (IllegalArgumentException e) {
       throw new Fatal(
           "Flink's %s cannot hold the value '%.80s' of the column %s of %s, in the row with %s."

@@ -1,7 +1,7 @@
 package io.tablestream.sql.internal.read;
 
-import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
 import io.tablestream.sql.internal.types.FlinkTypes;
 import java.util.Arrays;
 import java.util.List;
@@ -56,10 +56,10 @@ public final class ScanSource implements ScanTableSource, SupportsProjectionPush
       boolean asText =
           !FlinkTypes.holdsAll(column) && onlyPassed.test(column) && !scan.converts(column);
       if (Columns.isPadded(column) && !onlyPassed.test(column)) {
-  schema.column(column.name(), DataTypes.VARCHAR(column.precision())); // See Fields.read.
-} else {
-  schema.column(column.name(), asText ? DataTypes.STRING() : FlinkTypes.of(column));
-}
+        schema.column(column.name(), DataTypes.VARCHAR(column.precision())); // See Fields.read.
+      } else {
+        schema.column(column.name(), asText ? DataTypes.STRING() : FlinkTypes.of(column));
+      }
     }
     return CatalogTable.newBuilder().schema(schema.build()).build();
   }

@@ -28,12 +28,11 @@ final class CdcStatements {
           .with("lag_seconds", Kind.DOUBLE, IngestStatus::lag)
           .text("last_error", IngestStatus::error);
 
-  private final Context context;
   private final Lookup lookup;
   private final CdcTables tables;
 
   CdcStatements(Context context) {
-    this.context = context;
+
     this.lookup = context.lookup();
     this.tables = context.cdcTables();
   }

@@ -44,8 +44,10 @@ final class LocationStatements {
     Location location = new Location(create.name().spelling(), scheme, url);
     if (!url.contains("${")) {
       Address address = location.address();
-      if (!connector.isEmbedded()) { address.endpoint(); }
-location = new Location(location.name(), scheme, location.pinned());
+      if (!connector.isEmbedded()) {
+        address.endpoint();
+      }
+      location = new Location(location.name(), scheme, location.pinned());
     }
     if (context.lookup().findLocation(create.name()) == null && catalog.locations().add(location)) {
       return "Created the location " + location + ".";

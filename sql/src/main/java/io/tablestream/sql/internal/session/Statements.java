@@ -1,17 +1,17 @@
 package io.tablestream.sql.internal.session;
 
-import java.util.ArrayList;
-import java.util.List;
-import io.tablestream.sql.internal.syntax.Name;
-import org.jspecify.annotations.Nullable;
-import io.tablestream.internal.support.Secrets;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Secrets;
 import io.tablestream.sql.internal.engine.Query;
 import io.tablestream.sql.internal.engine.QueryRows;
 import io.tablestream.sql.internal.stream.Reading;
+import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.syntax.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Hands each statement to the class that runs it. */
 final class Statements {
@@ -63,7 +63,7 @@ final class Statements {
     } else if (statement instanceof Statement.AlterStream alter) {
       return streams.alter(alter);
     } else if (statement instanceof Statement.AlterTopicStream alter) {
-      return streams.alter(alter);
+      throw streams.refusal(alter);
     } else if (statement instanceof Statement.DropStream drop) {
       return streams.drop(drop);
     } else if (statement instanceof Statement.CreateCdcTable create) {
@@ -100,29 +100,37 @@ final class Statements {
   private void forFlink(Statement.ForFlink statement) {
     try (QueryRows rows = context.planner().get().execute(statement.text())) {
       if (rows == null) {
-  out.done("Done.");
-} else {
-  // SHOW CREATE TABLE gives a table's options as they were written.
-  List<List<@Nullable String>> shown = new ArrayList<>();
-  rows.forEachRemaining(row -> {
-    row.replaceAll(value -> value == null ? null : Secrets.hide(value));
-    shown.add(row);
-  });
-  out.rows(rows.columns(), shown.iterator());
-}
+        out.done("Done.");
+      } else {
+        // SHOW CREATE TABLE gives a table's options as they were written.
+        List<List<@Nullable String>> shown = new ArrayList<>();
+        rows.forEachRemaining(
+            row -> {
+              row.replaceAll(value -> value == null ? null : Secrets.hide(value));
+              shown.add(row);
+            });
+        out.rows(rows.columns(), shown.iterator());
+      }
     } catch (Fatal refused) {
       String cause = refused.problems().get(0).cause();
-if (statement.text().matches("(?is)ALTER\\s+TABLE\\b.*")) {
-  throw new Fatal(cause, "Here, a location's table takes only SET PROPERTIES. Alter it in the database's own client.", refused);
-}
-if (statement.text().matches("(?is)(USE|SHOW\\s+TABLES)\\b.*")) {
-  throw new Fatal(cause, "That names one of Flink's own databases. For a location, write USE LOCATION, or query information_schema.tables.", refused);
-}
-throw refused;
-} }
+      if (statement.text().matches("(?is)ALTER\\s+TABLE\\b.*")) {
+        throw new Fatal(
+            cause,
+            "Here, a location's table takes only SET PROPERTIES. Alter it in the database's own client.",
+            refused);
+      }
+      if (statement.text().matches("(?is)(USE|SHOW\\s+TABLES)\\b.*")) {
+        throw new Fatal(
+            cause,
+            "That names one of Flink's own databases. For a location, write USE LOCATION, or query information_schema.tables.",
+            refused);
+      }
+      throw refused;
+    }
+  }
 
   private void show(QueryRows rows) {
-    rows.hasNext(); // A query that fails before its first row shows no header.
+    boolean unused = rows.hasNext(); // A query that fails before its first row shows no header.
     out.rows(rows.columns(), rows);
   }
 
@@ -138,10 +146,12 @@ throw refused;
           "The view " + name + " exists already.", "Write OR REPLACE, or choose another name.");
     }
     Name asTable = new Name(List.of(create.name()));
-if (context.lookup().findStreamHere(asTable) != null || context.lookup().findTable(asTable) != null) {
-  throw new Fatal("There is a table or a stream named " + name + ".", "Give the view another name.");
-}
-try (Reading nothing = new Reading(context.connections())) {
+    if (context.lookup().findStreamHere(asTable) != null
+        || context.lookup().findTable(asTable) != null) {
+      throw new Fatal(
+          "There is a table or a stream named " + name + ".", "Give the view another name.");
+    }
+    try (Reading nothing = new Reading(context.connections())) {
       new Queries(context, nothing).plan(create.query(), metadata -> true);
     }
     views.put(name, new Settings.View(create, context.settings().location()));

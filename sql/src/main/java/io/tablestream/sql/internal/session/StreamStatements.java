@@ -164,8 +164,8 @@ final class StreamStatements {
     return "Set the properties of " + stream.name() + ".";
   }
 
-  String alter(Statement.AlterTopicStream alter) {
-    throw new Fatal(
+  Fatal refusal(Statement.AlterTopicStream alter) {
+    return new Fatal(
         "%s is only for a stream on a Kafka topic, and %s is on a table."
             .formatted(alter.action(), lookup.stream(alter.name()).name()),
         "Consume the stream, then create it anew.");

@@ -55,9 +55,10 @@ final class Transaction implements AutoCloseable {
           "Give each location a statement set, and a stream, of its own.");
     }
     if (context.settings().view(write.table()) != null) {
-  throw new Fatal(write.table() + " is the name of a view.", "Name a table, or first run DROP VIEW.");
-}
-if (context.catalog().cdcTables().find(target) != null) {
+      throw new Fatal(
+          write.table() + " is the name of a view.", "Name a table, or first run DROP VIEW.");
+    }
+    if (context.catalog().cdcTables().find(target) != null) {
       throw new Fatal(
           target + " is a CDC table, which only its stream may change.",
           "Change its source, or first run: DROP CDC TABLE " + target + ";");
@@ -110,7 +111,7 @@ if (context.catalog().cdcTables().find(target) != null) {
       moves.add(reading.move(stream, tally.version()));
     }
     context.cancellation().check();
-context.connections().store(location()).useZone(context.settings().zone());
+    context.connections().store(location()).useZone(context.settings().zone());
     List<Outcome> outcomes =
         new Consumption(context.connections()).commit(location(), edits, inputs, moves);
     return new Done(

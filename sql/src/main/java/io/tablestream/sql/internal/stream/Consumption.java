@@ -100,7 +100,13 @@ public final class Consumption {
           for (Move move : moves) {
             Intent intent =
                 new Intent(
-                    move.stream().id(), marker, target.pinned(), identity, machine, move.to(), move.version());
+                    move.stream().id(),
+                    marker,
+                    target.pinned(),
+                    identity,
+                    machine,
+                    move.to(),
+                    move.version());
             intents.add(intent);
             if (!catalog.streams().intend(move.stream(), intent)) {
               throw new Fatal(
@@ -176,9 +182,11 @@ public final class Consumption {
     Address address = new Address(intent.target());
     try (Store target = Connector.of(address).store(address, catalog.notices())) {
       if (!target.identity().equals(intent.identity())) {
-  throw new Fatal("In this process, its address leads to another database.", "Give its references the values that they had.");
-}
-boolean happened = target.settle(intent.marker());
+        throw new Fatal(
+            "In this process, its address leads to another database.",
+            "Give its references the values that they had.");
+      }
+      boolean happened = target.settle(intent.marker());
       catalog.streams().conclude(intent.marker(), happened);
       if (happened) {
         target.forget(intent.marker());

@@ -83,18 +83,19 @@ public final class Streams {
           requireNoCdcTable(catalog.streams().refresh(old), "replaced");
         }
         StreamEntry stream = start(request, slot);
-catalog.atomically(() -> {
-  Optional.ofNullable(old).ifPresent(catalog.streams()::remove);
-  catalog.streams().add(stream);
-});
-} catch (Fatal failure) {
-  try {
-    new Upkeep(connections).removeUnneeded(name.location());
-  } catch (TableStreamException leftForMaintain) {
-    failure.addSuppressed(leftForMaintain);
-  }
-  throw failure;
-}
+        catalog.atomically(
+            () -> {
+              Optional.ofNullable(old).ifPresent(catalog.streams()::remove);
+              catalog.streams().add(stream);
+            });
+      } catch (Fatal failure) {
+        try {
+          new Upkeep(connections).removeUnneeded(name.location());
+        } catch (TableStreamException leftForMaintain) {
+          failure.addSuppressed(leftForMaintain);
+        }
+        throw failure;
+      }
       if (old != null) {
         slots.narrow(name.location(), old.slot());
       }

@@ -1,9 +1,9 @@
 package io.tablestream.sql.internal.query;
 
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.query.Relations.Known;
 import io.tablestream.sql.internal.query.Relations.Mention;
 import io.tablestream.sql.internal.query.Relations.View;
-import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.syntax.Fragment;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
@@ -86,7 +86,7 @@ final class Shop implements Relations {
     TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());
     flink.getConfig().set("parallelism.default", "1").set("rest.bind-address", "127.0.0.1");
     flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
-String parcel = "(%d, '%s', CAST(1.5 AS " + amountType + ")%s)";
+    String parcel = "(%d, '%s', CAST(1.5 AS " + amountType + ")%s)";
     String metadata = ", 'INSERT', CAST(7 AS BIGINT), TO_TIMESTAMP_LTZ(0, 3), CAST(0 AS BIGINT)";
     create(flink, PARCELS, parcel.formatted(1, "sent", "") + "," + parcel.formatted(2, "new", ""));
     create(flink, MOVES, parcel.formatted(1, "sent", metadata));

@@ -145,7 +145,8 @@ class CatalogTest {
               new Intent(
                   "s1",
                   "m1",
-                  "duckdb:/data/a.duckdb", "an identity",
+                  "duckdb:/data/a.duckdb",
+                  "an identity",
                   "a-machine",
                   new Cursor(new Moment("7:1:0/B0", 200), "a shape"),
                   170));

@@ -94,8 +94,8 @@ class CdcTableTest extends WithSql {
       second.run("ALTER CDC TABLE mirror RESUME; ALTER CDC TABLE mirror REFRESH");
       assertThat(mirrored()).containsExactly("1|c", "5|e");
       shop.execute("DROP TABLE mirror");
-second.run("ALTER CDC TABLE mirror REFRESH");
-shop.execute("UPDATE mirror SET state = 'by hand'");
+      second.run("ALTER CDC TABLE mirror REFRESH");
+      shop.execute("UPDATE mirror SET state = 'by hand'");
       sql.run("ALTER CDC TABLE mirror RELOAD");
       assertThat(mirrored()).containsExactly("1|c", "5|e");
       sql.run("DROP CDC TABLE mirror");

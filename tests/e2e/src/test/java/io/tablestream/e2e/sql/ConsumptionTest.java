@@ -1,32 +1,32 @@
 package io.tablestream.e2e.sql;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import io.tablestream.sql.internal.stream.Connections;
-import io.tablestream.internal.spi.Cursor;
-import io.tablestream.sql.internal.catalog.StreamEntry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.session.Session;
+import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.testkit.FailurePoints;
 import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.SqlSession;
 import io.tablestream.testkit.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -208,54 +208,67 @@ class ConsumptionTest extends WithSql {
   }
 
   @Test
-void aStatementWritesNothingIfItsStreamHasMovedSinceItWasRead() {
-  points.onceAt(FailurePoint.STREAMS_READ, () -> {
-    try (Catalog catalog = sql.place().open(notice -> {}); Connections connections = new Connections(catalog)) {
-      StreamEntry stream = catalog.streams().all().get(0);
-      catalog.streams().skip(stream, new Cursor(connections.history(shop.name()).now(), stream.cursor().shape()));
-    }
-  });
+  void aStatementWritesNothingIfItsStreamHasMovedSinceItWasRead() {
+    points.onceAt(
+        FailurePoint.STREAMS_READ,
+        () -> {
+          try (Catalog catalog = sql.place().open(notice -> {});
+              Connections connections = new Connections(catalog)) {
+            StreamEntry stream = catalog.streams().all().get(0);
+            catalog
+                .streams()
+                .skip(
+                    stream,
+                    new Cursor(connections.history(shop.name()).now(), stream.cursor().shape()));
+          }
+        });
 
-  refused(APPEND).hasMessageContaining("Another statement has consumed");
+    refused(APPEND).hasMessageContaining("Another statement has consumed");
 
-  assertThat(inShop(COPIED)).isEmpty();
-}
-
-@Test
-void aStatementThatWasCutShortIsDecidedOnlyByTheDatabaseThatItWroteTo(@TempDir Path directory) throws IOException {
-  try (TestDatabase other = PostgresServer.source().newDatabase()) {
-    Path address = Files.writeString(directory.resolve("address"), shop.address());
-    sql.run("CREATE LOCATION moving WITH (SOURCE = POSTGRES, URL = '${file:%s}')".formatted(address));
-    points.failOnceAt(FailurePoint.EDITS_COMMITTED);
-    refused("INSERT INTO moving.public.parcels_copy SELECT * FROM moves");
-
-    Files.writeString(address, other.address());
-    refused(APPEND).hasMessageContaining("leads to another database");
-    Files.writeString(address, shop.address());
-
-    assertThat(sql.run(APPEND).consumed()).isZero();
-    assertThat(inShop(COPIED)).containsExactly("1", "2");
+    assertThat(inShop(COPIED)).isEmpty();
   }
-}
 
-@Test
-void aCopyOfATableWithNoKeyFollowsAChangeOfAnyColumn() {
-  shop.execute("CREATE TABLE loose (id int, state text); ALTER TABLE loose REPLICA IDENTITY FULL; INSERT INTO loose VALUES (1, 'a'), (2, 'b'); INSERT INTO parcels_copy SELECT * FROM loose");
-  sql.run("CREATE TABLE STREAM s ON TABLE loose");
-  shop.execute("UPDATE loose SET id = 3 WHERE id = 1; DELETE FROM loose WHERE id = 2; INSERT INTO loose VALUES (2, 'z')");
+  @Test
+  void aStatementThatWasCutShortIsDecidedOnlyByTheDatabaseThatItWroteTo(@TempDir Path directory)
+      throws IOException {
+    try (TestDatabase other = PostgresServer.source().newDatabase()) {
+      Path address = Files.writeString(directory.resolve("address"), shop.address());
+      sql.run(
+          "CREATE LOCATION moving WITH (SOURCE = POSTGRES, URL = '${file:%s}')".formatted(address));
+      points.failOnceAt(FailurePoint.EDITS_COMMITTED);
+      refused("INSERT INTO moving.public.parcels_copy SELECT * FROM moves");
 
-  sql.run(
-      """
+      Files.writeString(address, other.address());
+      refused(APPEND).hasMessageContaining("leads to another database");
+      Files.writeString(address, shop.address());
+
+      assertThat(sql.run(APPEND).consumed()).isZero();
+      assertThat(inShop(COPIED)).containsExactly("1", "2");
+    }
+  }
+
+  @Test
+  void aCopyOfATableWithNoKeyFollowsAChangeOfAnyColumn() {
+    shop.execute(
+        "CREATE TABLE loose (id int, state text); ALTER TABLE loose REPLICA IDENTITY FULL; INSERT INTO loose VALUES (1, 'a'), (2, 'b'); INSERT INTO parcels_copy SELECT * FROM loose");
+    sql.run("CREATE TABLE STREAM s ON TABLE loose");
+    shop.execute(
+        "UPDATE loose SET id = 3 WHERE id = 1; DELETE FROM loose WHERE id = 2; INSERT INTO loose VALUES (2, 'z')");
+
+    sql.run(
+        """
       EXECUTE STATEMENT SET BEGIN
         DELETE FROM parcels_copy c USING s WHERE c.id = s.id AND s.__change_type IN ('DELETE', 'UPDATE_BEFORE');
         INSERT INTO parcels_copy (id, state) SELECT * FROM s WHERE __change_type IN ('INSERT', 'UPDATE_AFTER');
       END
       """);
 
-  assertThat(inShop("SELECT id, state FROM parcels_copy ORDER BY id")).containsExactly("2|z", "3|a");
-}
+    assertThat(inShop("SELECT id, state FROM parcels_copy ORDER BY id"))
+        .containsExactly("2|z", "3|a");
+  }
 
-@Test void aCancelledStatementWritesNothingAndTheSessionGoesOn() {
+  @Test
+  void aCancelledStatementWritesNothingAndTheSessionGoesOn() {
     points.onceAt(FailurePoint.STREAMS_READ, () -> sql.session().cancel());
 
     refused(APPEND).isInstanceOf(Session.Cancelled.class);

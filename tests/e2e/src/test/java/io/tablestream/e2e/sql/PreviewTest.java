@@ -163,48 +163,65 @@ class PreviewTest extends WithSql {
   }
 
   @Test
-void aPartitionThatCameAndWentMakesTheStreamStaleButAnotherTablesDoesNot() {
-  for (String table : List.of("parcels", "twin")) {
+  void aPartitionThatCameAndWentMakesTheStreamStaleButAnotherTablesDoesNot() {
+    for (String table : List.of("parcels", "twin")) {
+      shop.execute(
+          "CREATE TABLE %s (id int PRIMARY KEY, state text) PARTITION BY RANGE (id)"
+              .formatted(table),
+          "CREATE TABLE %1$s_low PARTITION OF %1$s FOR VALUES FROM (0) TO (10)".formatted(table));
+      sql.run("ALTER TABLE %s SET PROPERTIES ('change_tracking' = 'true')".formatted(table));
+    }
+    createMoves("TABLE_STREAM_MODE", "APPEND_ONLY");
+    sql.run("CREATE TABLE STREAM other ON TABLE twin");
+    shop.execute("INSERT INTO twin VALUES (1, 't'); INSERT INTO parcels VALUES (1, 'a')");
+    assertThat(moves()).containsExactly("INSERT|1|a");
+
     shop.execute(
-        "CREATE TABLE %s (id int PRIMARY KEY, state text) PARTITION BY RANGE (id)".formatted(table),
-        "CREATE TABLE %1$s_low PARTITION OF %1$s FOR VALUES FROM (0) TO (10)".formatted(table));
-    sql.run("ALTER TABLE %s SET PROPERTIES ('change_tracking' = 'true')".formatted(table));
+        "CREATE TABLE brief PARTITION OF parcels FOR VALUES FROM (10) TO (20)",
+        "INSERT INTO parcels VALUES (11, 'b')",
+        "DROP TABLE brief");
+
+    refused("SELECT * FROM moves").hasMessageContainingAll("is stale", "detached or dropped");
   }
-  createMoves("TABLE_STREAM_MODE", "APPEND_ONLY");
-  sql.run("CREATE TABLE STREAM other ON TABLE twin");
-  shop.execute("INSERT INTO twin VALUES (1, 't'); INSERT INTO parcels VALUES (1, 'a')");
-  assertThat(moves()).containsExactly("INSERT|1|a");
 
-  shop.execute("CREATE TABLE brief PARTITION OF parcels FOR VALUES FROM (10) TO (20)", "INSERT INTO parcels VALUES (11, 'b')", "DROP TABLE brief");
+  @Test
+  void initialRowsReachNoPublicationOfAllTablesAndAreNeverLostInSilence() {
+    createParcels();
+    shop.execute(
+        "CREATE PUBLICATION app FOR ALL TABLES", "INSERT INTO parcels VALUES (1, 'old', 1)");
+    createMoves("SHOW_INITIAL_ROWS", "TRUE");
 
-  refused("SELECT * FROM moves").hasMessageContainingAll("is stale", "detached or dropped");
-}
-
-@Test
-void initialRowsReachNoPublicationOfAllTablesAndAreNeverLostInSilence() {
-  createParcels();
-  shop.execute("CREATE PUBLICATION app FOR ALL TABLES", "INSERT INTO parcels VALUES (1, 'old', 1)");
-  createMoves("SHOW_INITIAL_ROWS", "TRUE");
-
-  assertThat(inShop("SELECT tablename FROM pg_publication_tables WHERE schemaname = '_tablestream'")).isEmpty();
-  assertThat(moves()).containsExactly("INSERT|1|old");
-  shop.execute("TRUNCATE _tablestream." + shop.value("SELECT tablename FROM pg_tables WHERE tablename LIKE 'initial%'"));
-  refused("SELECT * FROM moves").hasMessageContaining("has lost the copy of its initial rows");
-}
-
-@Test
-void qualifyKeepsEachKeysLastChange() {
-  createParcels();
-  createMoves("TABLE_STREAM_MODE", "CHANGELOG");
-  shop.execute("INSERT INTO parcels VALUES (1, 'a', 1), (2, 'a', 1); UPDATE parcels SET state = 'b' WHERE id = 1");
-  String place = "ROW_NUMBER() OVER (PARTITION BY id ORDER BY __commit_version DESC, __change_sequence DESC)";
-
-  for (String query : List.of("SELECT * FROM moves QUALIFY " + place + " = 1 ORDER BY id", "SELECT m.*, " + place + " AS n FROM moves m WHERE kg > 0 QUALIFY n = 1 ORDER BY 1")) {
-    assertThat(sql.run(query).rows()).extracting(row -> row.get(0) + row.get(1)).containsExactly("1b", "2a");
+    assertThat(
+            inShop("SELECT tablename FROM pg_publication_tables WHERE schemaname = '_tablestream'"))
+        .isEmpty();
+    assertThat(moves()).containsExactly("INSERT|1|old");
+    shop.execute(
+        "TRUNCATE _tablestream."
+            + shop.value("SELECT tablename FROM pg_tables WHERE tablename LIKE 'initial%'"));
+    refused("SELECT * FROM moves").hasMessageContaining("has lost the copy of its initial rows");
   }
-}
 
-@Test void theLastCommitIsSeenWithoutSynchronousCommit() {
+  @Test
+  void qualifyKeepsEachKeysLastChange() {
+    createParcels();
+    createMoves("TABLE_STREAM_MODE", "CHANGELOG");
+    shop.execute(
+        "INSERT INTO parcels VALUES (1, 'a', 1), (2, 'a', 1); UPDATE parcels SET state = 'b' WHERE id = 1");
+    String place =
+        "ROW_NUMBER() OVER (PARTITION BY id ORDER BY __commit_version DESC, __change_sequence DESC)";
+
+    for (String query :
+        List.of(
+            "SELECT * FROM moves QUALIFY " + place + " = 1 ORDER BY id",
+            "SELECT m.*, " + place + " AS n FROM moves m WHERE kg > 0 QUALIFY n = 1 ORDER BY 1")) {
+      assertThat(sql.run(query).rows())
+          .extracting(row -> row.get(0) + row.get(1))
+          .containsExactly("1b", "2a");
+    }
+  }
+
+  @Test
+  void theLastCommitIsSeenWithoutSynchronousCommit() {
     createParcels();
     createMoves();
     shop.execute("SET synchronous_commit = off", "INSERT INTO parcels VALUES (1, 'a', 1)");

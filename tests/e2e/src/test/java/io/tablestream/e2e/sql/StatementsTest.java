@@ -1,11 +1,11 @@
 package io.tablestream.e2e.sql;
 
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Statements on ordinary tables, and what is left to Flink. */
 class StatementsTest extends WithSql {
@@ -50,32 +50,39 @@ class StatementsTest extends WithSql {
   }
 
   @Test
-void valuesMeanWhatTheyDoInTheDatabase() {
-  shop.execute("CREATE TABLE a (n int, c char(5), d numeric(10, 2), at timestamptz); INSERT INTO a VALUES (2000000000, 'ab', 1.25), (2000000000, 'b', 1.25)");
+  void valuesMeanWhatTheyDoInTheDatabase() {
+    shop.execute(
+        "CREATE TABLE a (n int, c char(5), d numeric(10, 2), at timestamptz); INSERT INTO a VALUES (2000000000, 'ab', 1.25), (2000000000, 'b', 1.25)");
 
-  assertThat(sql.lines("SELECT SUM(n), SUM(DISTINCT n), SUM(d), SUM(CAST(d AS DOUBLE)) FROM a")).containsExactly("4000000000|2000000000|2.50|2.5");
-  assertThat(sql.lines("SELECT c, c || '!' FROM a WHERE c = 'ab'")).containsExactly("ab   |ab!");
-  sql.run("DELETE FROM a; INSERT INTO a VALUES (1, NULL, NULL, NOW()), (1 + 1, 'x', 2.5, NULL); INSERT INTO a (d, n) SELECT NULL, 3 UNION ALL SELECT 1, NULL");
-  assertThat(inShop("SELECT n, d, at IS NULL FROM a ORDER BY n")).containsExactly("1|null|f", "2|2.50|t", "3|null|t", "null|1.00|t");
-}
-
-@ParameterizedTest
-@ValueSource(strings = {"Asia/Tokyo", "GMT+09:00"})
-void aTimeWithoutAZoneIsWrittenInTheSessionsZone(String zone) {
-  for (String table : List.of("times", "local.main.times")) {
+    assertThat(sql.lines("SELECT SUM(n), SUM(DISTINCT n), SUM(d), SUM(CAST(d AS DOUBLE)) FROM a"))
+        .containsExactly("4000000000|2000000000|2.50|2.5");
+    assertThat(sql.lines("SELECT c, c || '!' FROM a WHERE c = 'ab'")).containsExactly("ab   |ab!");
     sql.run(
-        """
+        "DELETE FROM a; INSERT INTO a VALUES (1, NULL, NULL, NOW()), (1 + 1, 'x', 2.5, NULL); INSERT INTO a (d, n) SELECT NULL, 3 UNION ALL SELECT 1, NULL");
+    assertThat(inShop("SELECT n, d, at IS NULL FROM a ORDER BY n"))
+        .containsExactly("1|null|f", "2|2.50|t", "3|null|t", "null|1.00|t");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Asia/Tokyo", "GMT+09:00"})
+  void aTimeWithoutAZoneIsWrittenInTheSessionsZone(String zone) {
+    for (String table : List.of("times", "local.main.times")) {
+      sql.run(
+          """
         SET 'table.local-time-zone' = '%2$s'; CREATE TABLE %1$s (at TIMESTAMP_LTZ);
         INSERT INTO %1$s VALUES (TIMESTAMP '2020-01-01 09:00:00'); INSERT INTO %1$s SELECT TIMESTAMP '2020-01-01 09:00:00';
         RESET 'table.local-time-zone'
-        """.formatted(table, zone));
+        """
+              .formatted(table, zone));
 
-    assertThat(sql.lines("SELECT * FROM " + table)).containsExactly("2020-01-01 00:00:00+00", "2020-01-01 00:00:00+00");
-    sql.run("DROP TABLE " + table);
+      assertThat(sql.lines("SELECT * FROM " + table))
+          .containsExactly("2020-01-01 00:00:00+00", "2020-01-01 00:00:00+00");
+      sql.run("DROP TABLE " + table);
+    }
   }
-}
 
-@Test void anErrorSaysWhereAndWhat() {
+  @Test
+  void anErrorSaysWhereAndWhat() {
     shop.execute("CREATE TABLE a (id int)");
 
     refused("SELECT id,\n  nope FROM a")
@@ -86,9 +93,14 @@ void aTimeWithoutAZoneIsWrittenInTheSessionsZone(String zone) {
     refused("SET 'parallelism.default' = 'many'")
         .hasMessageContaining("'parallelism.default' cannot be 'many'");
     refused("CREATE VIEW a AS SELECT 1").hasMessageContaining("There is a table");
-refused("USE " + shop.name()).hasMessageContaining("USE LOCATION");
-assertThat(sql.lines("CREATE TABLE f (n INT) WITH ('connector' = 'x', 'url' = 'postgresql://u:planted@h/d'); SHOW CREATE TABLE f").toString()).contains("postgresql://u:").doesNotContain("planted");
-refused("USE LOCATION nowhere").hasMessageContaining("CREATE LOCATION");
+    refused("USE " + shop.name()).hasMessageContaining("USE LOCATION");
+    assertThat(
+            sql.lines(
+                    "CREATE TABLE f (n INT) WITH ('connector' = 'x', 'url' = 'postgresql://u:planted@h/d'); SHOW CREATE TABLE f")
+                .toString())
+        .contains("postgresql://u:")
+        .doesNotContain("planted");
+    refused("USE LOCATION nowhere").hasMessageContaining("CREATE LOCATION");
     refused("CREATE LOCATION l WITH (SOURCE = POSTGRES, URL = 'duckdb:x')")
         .hasMessageContaining("Correct the URL");
     refused(

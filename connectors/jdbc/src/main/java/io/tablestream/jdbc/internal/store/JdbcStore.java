@@ -1,10 +1,5 @@
 package io.tablestream.jdbc.internal.store;
 
-import java.time.Duration;
-import io.tablestream.internal.support.Fatal;
-import java.util.Locale;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -15,13 +10,18 @@ import io.tablestream.internal.edit.Outcome;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class JdbcStore implements Store {
   private final Database database;
   private final StoreDialect dialect;
-private ZoneId zone = ZoneOffset.UTC;
+  private ZoneId zone = ZoneOffset.UTC;
 
   protected JdbcStore(Database database, StoreDialect dialect) {
     this.database = database;
@@ -38,24 +38,31 @@ private ZoneId zone = ZoneOffset.UTC;
   }
 
   @Override
-public String identity() { return dialect.base().identity(database); }
-
-@Override
-public void useZone(ZoneId other) { zone = other; }
-
-/** Databases read the sign of a name like GMT+8 in different ways, but all know Etc/GMT-8. */
-private static String name(ZoneId zone) {
-  if (!(zone.normalized() instanceof ZoneOffset offset)) {
-    return zone.getId();
+  public String identity() {
+    return dialect.base().identity(database);
   }
-  Duration ahead = Duration.ofSeconds(offset.getTotalSeconds());
-  if (ahead.toMinutesPart() != 0) {
-    throw new Fatal("A statement that writes cannot run in the zone " + zone + ".", "Set 'table.local-time-zone' to a region, such as 'Asia/Kolkata'.");
-  }
-  return String.format(Locale.ROOT, "Etc/GMT%+d", -ahead.toHours());
-}
 
-@Override public String defaultSchema() {
+  @Override
+  public void useZone(ZoneId other) {
+    zone = other;
+  }
+
+  /** Databases read the sign of a name like GMT+8 in different ways, but all know Etc/GMT-8. */
+  private static String name(ZoneId zone) {
+    if (!(zone.normalized() instanceof ZoneOffset offset)) {
+      return zone.getId();
+    }
+    Duration ahead = Duration.ofSeconds(offset.getTotalSeconds());
+    if (ahead.toMinutesPart() != 0) {
+      throw new Fatal(
+          "A statement that writes cannot run in the zone " + zone + ".",
+          "Set 'table.local-time-zone' to a region, such as 'Asia/Kolkata'.");
+    }
+    return String.format(Locale.ROOT, "Etc/GMT%+d", -ahead.toHours());
+  }
+
+  @Override
+  public String defaultSchema() {
     return database.read("read the catalog", dialect::defaultSchema);
   }
 
@@ -90,9 +97,9 @@ private static String name(ZoneId zone) {
           }
           doing.set("load the rows for " + tables);
           dialect.begin(sql);
-if (!zone.normalized().equals(ZoneOffset.UTC)) {
-  dialect.useZone(sql, name(zone));
-}
+          if (!zone.normalized().equals(ZoneOffset.UTC)) {
+            dialect.useZone(sql, name(zone));
+          }
           Transaction transaction = new Transaction(sql, dialect);
           transaction.load(inputs, edits);
           List<Outcome> outcomes = new ArrayList<>();

@@ -30,9 +30,9 @@ public interface StoreDialect {
   void begin(Sql sql) throws SQLException;
 
   /** Gives the transaction of an edit another zone than UTC, by its IANA name. */
-void useZone(Sql sql, String zone) throws SQLException;
+  void useZone(Sql sql, String zone) throws SQLException;
 
-/** Sets up a table before its rows are updated or deleted. */
+  /** Sets up a table before its rows are updated or deleted. */
   default void beginChanging(Sql sql, Table table) throws SQLException {}
 
   /** Runs work on a statement, and ends it when the thread is interrupted. */

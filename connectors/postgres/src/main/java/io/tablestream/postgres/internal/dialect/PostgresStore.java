@@ -38,12 +38,23 @@ public final class PostgresStore extends JdbcStore {
       """;
 
   private final Supplier<Server> servers;
+  private final StoreConnection connection;
   private final List<Database> snapshots = new CopyOnWriteArrayList<>();
 
   /** Each server that the supplier gives is a new connection. */
   public PostgresStore(Supplier<Server> servers) {
-    super(new StoreConnection(servers), new PostgresStoreDialect());
+    this(servers, new StoreConnection(servers));
+  }
+
+  private PostgresStore(Supplier<Server> servers, StoreConnection connection) {
+    super(connection, new PostgresStoreDialect());
     this.servers = servers;
+    this.connection = connection;
+  }
+
+  @Override
+  public String identity() {
+    return new PostgresDialect().identity(connection.server());
   }
 
   /** The connection that holds it locks nothing, so no edit ever waits for it. */

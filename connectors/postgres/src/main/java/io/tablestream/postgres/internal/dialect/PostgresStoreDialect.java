@@ -107,11 +107,12 @@ final class PostgresStoreDialect implements StoreDialect {
   }
 
   @Override
-public void useZone(Sql sql, String zone) throws SQLException {
-  sql.text("SELECT set_config('TimeZone', ?, true)", zone);
-}
+  public void useZone(Sql sql, String zone) throws SQLException {
+    sql.text("SELECT set_config('TimeZone', ?, true)", zone);
+  }
 
-@Override public void checkName(String name) {
+  @Override
+  public void checkName(String name) {
     if (name.getBytes(UTF_8).length > TargetCatalog.LONGEST_NAME) {
       throw new Fatal(
           "The name %s is longer than the %s bytes that PostgreSQL keeps."

@@ -53,6 +53,10 @@ final class StoreConnection implements Database {
     }
   }
 
+  Server server() {
+    return server;
+  }
+
   @Override
   public TableStreamException explain(SQLException error, String doing) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "");

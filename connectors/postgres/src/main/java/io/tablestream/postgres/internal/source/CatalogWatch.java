@@ -1,12 +1,9 @@
 package io.tablestream.postgres.internal.source;
 
-import java.util.stream.Collectors;
-import io.tablestream.internal.model.Column;
-import java.util.List;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.support.Retry;
@@ -14,7 +11,10 @@ import io.tablestream.postgres.internal.Server;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ final class CatalogWatch {
 
   private Map<TableName, SourceTable> current = Map.of();
 
-CatalogWatch(Server server, String slot, Map<TableName, String> stored) {
+  CatalogWatch(Server server, String slot, Map<TableName, String> stored) {
     this.server = server;
     this.slot = slot;
     stored.forEach((name, shape) -> shapes.put(name, Shape.parse(shape)));
@@ -40,7 +40,7 @@ CatalogWatch(Server server, String slot, Map<TableName, String> stored) {
     Map<TableName, SourceTable> now =
         server.call("read the catalog", sql -> SourceCatalog.read(sql, slot, shapes.keySet()));
     current = now;
-for (Map.Entry<TableName, Shape> known : shapes.entrySet()) {
+    for (Map.Entry<TableName, Shape> known : shapes.entrySet()) {
       SourceTable table = now.get(known.getKey());
       Doubt doubt = known.getValue().doubt(known.getKey(), table);
       if (doubt != null) {
@@ -65,24 +65,33 @@ for (Map.Entry<TableName, Shape> known : shapes.entrySet()) {
   }
 
   /**
- * Returns the tables of which a relation, which is none of ours now, may have been a partition. The log
- * does not say, so these are all that have its columns and take new partitions in.
- */
-List<TableName> formerParents(long oid, Set<String> columns) {
-  List<TableName> alike = current.values().stream()
-      .filter(table -> table.root().kind().equals("p") && !table.root().published().isEmpty())
-      .filter(table -> table.table().columns().stream().filter(Column::logged).map(Column::name).collect(Collectors.toSet()).equals(columns))
-      .map(SourceTable::name)
-      .toList();
-  String published =
-      """
+   * Returns the tables of which a relation, which is none of ours now, may have been a partition.
+   * The log does not say, so these are all that have its columns and take new partitions in.
+   */
+  List<TableName> formerParents(long oid, Set<String> columns) {
+    List<TableName> alike =
+        current.values().stream()
+            .filter(table -> table.root().kind().equals("p") && !table.root().published().isEmpty())
+            .filter(
+                table ->
+                    table.table().columns().stream()
+                        .filter(Column::logged)
+                        .map(Column::name)
+                        .collect(Collectors.toSet())
+                        .equals(columns))
+            .map(SourceTable::name)
+            .toList();
+    String published =
+        """
       SELECT EXISTS (SELECT FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid, (SELECT ?::bigint::oid) AS given (oid)
         WHERE p.pubname = ?::name AND (r.prrelid = given.oid OR r.prrelid IN (SELECT pg_partition_ancestors(given.oid))))
       """;
-  return alike.isEmpty() || server.call("read the catalog", sql -> sql.is(published, oid, slot)) ? List.of() : alike;
-}
+    return alike.isEmpty() || server.call("read the catalog", sql -> sql.is(published, oid, slot))
+        ? List.of()
+        : alike;
+  }
 
-/** A commit is in the log before others see it: for long, if it waits for a standby. */
+  /** A commit is in the log before others see it: for long, if it waits for a standby. */
   private void awaitVisible(Commit commit) {
     String running =
         "SELECT EXISTS (SELECT FROM pg_locks WHERE transactionid = ?::text::xid AND granted)";

@@ -1,6 +1,5 @@
 package io.tablestream.postgres.internal.source;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -41,12 +41,16 @@ final class Decoder {
   private boolean marked;
 
   /** For a relation that is none of ours now, the tables that it may have been a partition of. */
-private final Map<Long, List<TableName>> strays = new HashMap<>();
-private final boolean needsEveryChange;
+  private final Map<Long, List<TableName>> strays = new HashMap<>();
 
-/** Takes whether the changes of a partition that has come and gone matter, though they leave no row. */
-Decoder(Log.Request request, CatalogWatch catalog, boolean needsEveryChange) {
-this.needsEveryChange = needsEveryChange;
+  private final boolean needsEveryChange;
+
+  /**
+   * Takes whether the changes of a partition that has come and gone matter, though they leave no
+   * row.
+   */
+  Decoder(Log.Request request, CatalogWatch catalog, boolean needsEveryChange) {
+    this.needsEveryChange = needsEveryChange;
     this.request = request;
     this.catalog = catalog;
     request.tables().forEach(table -> tables.put(table.name(), table));
@@ -113,29 +117,31 @@ this.needsEveryChange = needsEveryChange;
     SourceTable table = catalog.tableOf(oid, requireNonNull(commit));
     if (table != null) {
       relations.put(oid, new LogRelation(message, requireNonNull(tables.get(table.name())), table));
-} else if (needsEveryChange) {
-  strays.put(oid, catalog.formerParents(oid, LogRelation.columns(message)));
-}
+    } else if (needsEveryChange) {
+      strays.put(oid, catalog.formerParents(oid, LogRelation.columns(message)));
+    }
   }
 
   /** Returns null for a table that is no longer ours, or whose load already holds this commit. */
   private @Nullable LogRelation followed(long oid) {
     LogRelation relation = relations.get(oid);
     if (relation == null) {
-  for (TableName parent : strays.getOrDefault(oid, List.of())) {
-    if (!isLoaded(parent)) {
-      throw doubt(requireNonNull(tables.get(parent)), "had a partition for a time that is now detached or dropped");
+      for (TableName parent : strays.getOrDefault(oid, List.of())) {
+        if (!isLoaded(parent)) {
+          throw doubt(
+              requireNonNull(tables.get(parent)),
+              "had a partition for a time that is now detached or dropped");
+        }
+      }
+      return null;
     }
+    return isLoaded(relation.table().name()) ? null : relation;
   }
-  return null;
-}
-return isLoaded(relation.table().name()) ? null : relation;
-}
 
-private boolean isLoaded(TableName table) {
-  Long loaded = request.loaded().get(table);
-  return loaded != null && requireNonNull(commit).version() <= loaded;
-}
+  private boolean isLoaded(TableName table) {
+    Long loaded = request.loaded().get(table);
+    return loaded != null && requireNonNull(commit).version() <= loaded;
+  }
 
   private void change(byte type, ByteBuffer message, Consumer<RowChange> out) {
     LogRelation relation = followed(oid(message));

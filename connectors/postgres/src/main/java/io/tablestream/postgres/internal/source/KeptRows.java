@@ -1,11 +1,11 @@
 package io.tablestream.postgres.internal.source;
 
-import io.tablestream.internal.spi.Doubt;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
@@ -20,9 +20,9 @@ import java.util.function.Consumer;
  */
 final class KeptRows {
   /** The comment by which a table that a crash has emptied is told from one that never had rows. */
-private static final String NOT_EMPTY = "The initial rows of a stream";
+  private static final String NOT_EMPTY = "The initial rows of a stream";
 
-private KeptRows() {}
+  private KeptRows() {}
 
   private static String table(String name) {
     return Sql.quote(new TableName(ProgressTables.SCHEMA, name));
@@ -52,22 +52,37 @@ private KeptRows() {}
                   "Run the statement again.");
             }
           }
-          // A publication for all tables would send these rows to subscribers that have no table for them.
-boolean hide = sql.is("SELECT EXISTS (SELECT FROM pg_publication WHERE puballtables)");
-sql.execute("CREATE %s TABLE %s AS SELECT %s FROM %s".formatted(hide ? "UNLOGGED" : "", table(name), Sql.quoteAll(table.columns().stream().map(Column::name).toList()), Sql.quote(table.name())));
-if (hasRows(sql, name)) {
-  sql.execute("COMMENT ON TABLE %s IS '%s'".formatted(table(name), NOT_EMPTY));
-}
+          // A publication for all tables would send these rows to subscribers that have no table
+          // for them.
+          boolean hide = sql.is("SELECT EXISTS (SELECT FROM pg_publication WHERE puballtables)");
+          sql.execute(
+              "CREATE %s TABLE %s AS SELECT %s FROM %s"
+                  .formatted(
+                      hide ? "UNLOGGED" : "",
+                      table(name),
+                      Sql.quoteAll(table.columns().stream().map(Column::name).toList()),
+                      Sql.quote(table.name())));
+          if (hasRows(sql, name)) {
+            sql.execute("COMMENT ON TABLE %s IS '%s'".formatted(table(name), NOT_EMPTY));
+          }
           return found;
         });
   }
 
   static void read(Sql sql, Table table, String name, Commit creation, Consumer<RowChange> out)
       throws SQLException {
-    if (sql.is("SELECT obj_description(?::regclass, 'pg_class') IS NOT DISTINCT FROM ?", table(name), NOT_EMPTY) && !hasRows(sql, name)) {
-  throw new Doubt.Raised(new Doubt(table.name(), "has lost the copy of its initial rows, as in a crash of its server", Doubt.About.ROWS));
-}
-Loader.copy(
+    if (sql.is(
+            "SELECT obj_description(?::regclass, 'pg_class') IS NOT DISTINCT FROM ?",
+            table(name),
+            NOT_EMPTY)
+        && !hasRows(sql, name)) {
+      throw new Doubt.Raised(
+          new Doubt(
+              table.name(),
+              "has lost the copy of its initial rows, as in a crash of its server",
+              Doubt.About.ROWS));
+    }
+    Loader.copy(
         sql,
         "COPY %s TO STDOUT".formatted(table(name)),
         table,
@@ -76,10 +91,10 @@ Loader.copy(
   }
 
   private static boolean hasRows(Sql sql, String name) throws SQLException {
-  return sql.is("SELECT EXISTS (SELECT FROM %s)".formatted(table(name)));
-}
+    return sql.is("SELECT EXISTS (SELECT FROM %s)".formatted(table(name)));
+  }
 
-static void drop(Sql sql, String name) throws SQLException {
+  static void drop(Sql sql, String name) throws SQLException {
     sql.execute("DROP TABLE IF EXISTS " + table(name));
   }
 }

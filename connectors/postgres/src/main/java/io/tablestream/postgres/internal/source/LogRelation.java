@@ -55,20 +55,20 @@ final class LogRelation {
   }
 
   /** Reads the names of the columns from the rest of a Relation message, after its OID. */
-static Set<String> columns(ByteBuffer message) {
-  text(message);
-  text(message);
-  message.get();
-  Set<String> names = new HashSet<>();
-  for (int left = message.getShort(); left > 0; left--) {
+  static Set<String> columns(ByteBuffer message) {
+    text(message);
+    text(message);
     message.get();
-    names.add(text(message));
-    message.getLong(); // The type and its modifier.
+    Set<String> names = new HashSet<>();
+    for (int left = message.getShort(); left > 0; left--) {
+      message.get();
+      names.add(text(message));
+      message.getLong(); // The type and its modifier.
+    }
+    return names;
   }
-  return names;
-}
 
-private static String text(ByteBuffer message) {
+  private static String text(ByteBuffer message) {
     int start = message.position();
     int end = start;
     while (message.get(end) != 0) {
