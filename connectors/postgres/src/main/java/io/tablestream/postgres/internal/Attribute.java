@@ -1,5 +1,6 @@
 package io.tablestream.postgres.internal;
 
+import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.jdbc.internal.Sql;
 import java.sql.SQLException;
@@ -101,6 +102,21 @@ public record Attribute(
   /** Returns OIDs as one value to bind. */
   public static Object oids(Collection<Long> oids) {
     return oids.stream().mapToLong(Long::longValue).toArray();
+  }
+
+  /** Returns it as a column, whose values the log may or may not hold. */
+  public Column column(boolean logged) {
+    return new Column(
+        name,
+        kind(),
+        type,
+        precision(),
+        scale(),
+        !notNull,
+        expression,
+        logged,
+        portable,
+        foldsValues);
   }
 
   public Kind kind() {

@@ -78,26 +78,12 @@ final class PostgresStoreDialect implements StoreDialect {
             found.get(0));
     return new Table(
         name,
-        attributes.stream().map(PostgresStoreDialect::column).toList(),
+        attributes.stream().map(attribute -> attribute.column(true)).toList(),
         key.stream().map(Map.Entry::getKey).toList(),
         key.stream().anyMatch(Map.Entry::getValue),
         Server.PRODUCT,
         Server.version(sql),
         false);
-  }
-
-  private static Column column(Attribute attribute) {
-    return new Column(
-        attribute.name(),
-        attribute.kind(),
-        attribute.type(),
-        attribute.precision(),
-        attribute.scale(),
-        !attribute.notNull(),
-        attribute.expression(),
-        true,
-        attribute.portable(),
-        attribute.foldsValues());
   }
 
   @Override

@@ -138,17 +138,8 @@ final class SourceCatalog {
   }
 
   private static Column column(Attribute attribute, int version) {
-    return new Column(
-        attribute.name(),
-        attribute.kind(),
-        attribute.type(),
-        attribute.precision(),
-        attribute.scale(),
-        !attribute.notNull(),
-        attribute.expression(),
+    return attribute.column(
         attribute.generated().isEmpty()
-            || (attribute.generated().equals("s") && version >= LOGS_GENERATED),
-        attribute.portable(),
-        attribute.foldsValues());
+            || (attribute.generated().equals("s") && version >= LOGS_GENERATED));
   }
 }
