@@ -19,6 +19,7 @@
     <module>src</module>
     <module>connectors/jdbc</module>
     <module>connectors/postgres</module>
+    <module>connectors/mysql</module>
     <module>connectors/duckdb</module>
     <module>jobs</module>
     <module>sql</module>
@@ -60,6 +61,11 @@
       </dependency>
       <dependency>
         <groupId>io.tablestream</groupId>
+        <artifactId>tablestream-mysql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tablestream</groupId>
         <artifactId>tablestream-duckdb</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -87,6 +93,18 @@
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>
+      </dependency>
+      <dependency>
+        <groupId>com.mysql</groupId>
+        <artifactId>mysql-connector-j</artifactId>
+        <version>8.4.0</version>
+        <exclusions>
+          <!-- Only the X protocol needs it. -->
+          <exclusion>
+            <groupId>com.google.protobuf</groupId>
+            <artifactId>protobuf-java</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>

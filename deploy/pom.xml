@@ -23,6 +23,16 @@
     </dependency>
     <dependency>
       <groupId>io.tablestream</groupId>
+      <artifactId>tablestream-mysql</artifactId>
+    </dependency>
+    <!-- Under the GPL: on the launcher's class path, but not in the jar that we distribute. -->
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tablestream</groupId>
       <artifactId>tablestream-duckdb</artifactId>
     </dependency>
     <dependency>
@@ -119,6 +129,11 @@
                 <relocation>
                   <pattern>org.jline</pattern>
                   <shadedPattern>io.tablestream.deploy.internal.jline</shadedPattern>
+                </relocation>
+                <!-- Flink CDC brings an older binlog client, in the same packages. -->
+                <relocation>
+                  <pattern>com.github.shyiko.mysql.binlog</pattern>
+                  <shadedPattern>io.tablestream.mysql.internal.shaded.binlog</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

@@ -1,0 +1,189 @@
+package io.tablestream.mysql.internal;
+
+import io.tablestream.internal.support.Address;
+import io.tablestream.jdbc.internal.Database;
+import io.tablestream.internal.support.Endpoint;
+import io.tablestream.internal.support.Fatal;
+import org.apache.flink.util.IOUtils;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Properties;
+import java.sql.SQLException;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.TableName;
+import io.tablestream.TableStreamException;
+import java.sql.Driver;
+import java.sql.Connection;
+/** One connection to a MySQL server, opened at its first use. */
+public final class Server implements Database {
+  /** The name by which a table says that it is MySQL's. */
+  public static final String PRODUCT = "mysql";
+
+  private static final int OLDEST = 8;
+
+  /** Fixes how names and values are spelled, and lifts limits that were set for applications. */
+  private static final String SETTINGS =
+      """
+      SET time_zone = '+00:00', sql_mode = ?, transaction_isolation = ?, autocommit = 1,
+        max_execution_time = 0, sql_select_limit = DEFAULT, sql_big_selects = 1,
+        sql_safe_updates = 0, wait_timeout = 2147483, net_write_timeout = 2147483,
+        net_read_timeout = 2147483, information_schema_stats_expiry = 0
+      """;
+
+  private static final String READING_MODE = "ANSI_QUOTES";
+
+  private static final String WRITING_MODE =
+      "ANSI_QUOTES,PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,"
+          + "NO_ENGINE_SUBSTITUTION";
+
+  /** What we use the server for. */
+  public enum Role {
+    SOURCE,
+    TARGET,
+    /** The tables that users' statements read and write. */
+    LOCATION
+  }
+
+  private final Endpoint endpoint;
+  private final Role role;
+  private @Nullable Sql sql;
+  private @Nullable Interrupts interrupts;
+
+  Server(Address address, Role role) {
+    this(address.endpoint(), role);
+  }
+
+  private Server(Endpoint endpoint, Role role) {
+    this.endpoint = endpoint;
+    this.role = role;
+    if (endpoint.database().isEmpty() || endpoint.hosts().contains(",")) {
+      throw new Fatal(
+          "The address of the " + this + " must name one host and a database.",
+          "Write it as mysql://user@host:3306/database.");
+    }
+  }
+
+  /** Returns a further connection to the same server. */
+  public Server another() {
+    return new Server(endpoint, role);
+  }
+
+  /** Returns what tells this running server from all others. */
+  public static String instance(Sql sql) throws SQLException {
+    return sql.text("SELECT concat(@@server_uuid, '@', @@hostname, ':', @@port)");
+  }
+
+  public static int version(Sql sql) throws SQLException {
+    return sql.connection().getMetaData().getDatabaseMajorVersion();
+  }
+
+  /** Returns the account that we are logged in as, as GRANT wants it. */
+  public static String user(Sql sql) throws SQLException {
+    String account = sql.text("SELECT current_user()");
+    int at = account.lastIndexOf('@');
+    return shown(account.substring(0, at)) + "@" + shown(account.substring(at + 1));
+  }
+
+  /** Quotes a name for a statement that the user is to run, in a session without ANSI_QUOTES. */
+  public static String shown(String identifier) {
+    return '`' + identifier.replace("`", "``") + '`';
+  }
+
+  public static String shown(TableName name) {
+    return shown(name.schema()) + "." + shown(name.table());
+  }
+
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  @Override
+  public <T extends @Nullable Object> T use(Sql.Work<T> work) throws SQLException {
+    if (sql == null || interrupts == null) {
+      sql = connect();
+      interrupts = new Interrupts(sql.connection());
+    }
+    return interrupts.during(sql, work);
+  }
+
+  private Sql connect() {
+    String url = "jdbc:mysql://" + endpoint.hosts() + "/";
+    Connection connection = null;
+    try {
+      connection = driver().connect(url, properties());
+      Sql opened = new Sql(connection);
+      String release = connection.getMetaData().getDatabaseProductVersion();
+      if (version(opened) < OLDEST || release.contains("MariaDB")) {
+        throw new Fatal(
+            "The %s runs %s, and TableStream needs MySQL %s or later."
+                .formatted(this, release, OLDEST),
+            "Use such a server.");
+      }
+      boolean reads = role == Role.SOURCE;
+      opened.update(
+          SETTINGS,
+          reads ? READING_MODE : WRITING_MODE,
+          reads ? "REPEATABLE-READ" : "READ-COMMITTED");
+      return opened;
+    } catch (SQLException e) {
+      IOUtils.closeQuietly(connection);
+      throw Errors.explain(e, "Cannot connect to the " + this);
+    } catch (Fatal e) {
+      IOUtils.closeQuietly(connection);
+      throw e;
+    }
+  }
+
+  /** Not through DriverManager, which may not see a driver in a job's class loader. */
+  private static Driver driver() {
+    try {
+      return Class.forName("com.mysql.cj.jdbc.NonRegisteringDriver")
+          .asSubclass(Driver.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new Fatal(
+          "MySQL's JDBC driver is not on the class path. Its licence keeps it out of tablestream.jar.",
+          "Put mysql-connector-j-8.4.0.jar (Maven: com.mysql:mysql-connector-j) into Flink's lib/ on every machine, and restart the cluster.",
+          e);
+    }
+  }
+
+  /** Returns the driver's settings, the user and the password among them. */
+  public Properties properties() {
+    Properties properties = new Properties();
+    properties.setProperty("connectTimeout", "10000");
+    properties.setProperty("connectionAttributes", "program_name:tablestream");
+    Optional.ofNullable(System.getenv("MYSQL_PWD"))
+        .ifPresent(password -> properties.put("password", password));
+    properties.putAll(endpoint.parameters());
+    properties.setProperty("dbname", endpoint.database());
+    properties.setProperty("characterEncoding", "UTF-8");
+    properties.setProperty("connectionTimeZone", "UTC");
+    properties.setProperty("tinyInt1isBit", "false");
+    properties.setProperty("yearIsDateType", "false");
+    // A new connection would have lost the settings, and any snapshot or lock.
+    properties.setProperty("autoReconnect", "false");
+    properties.setProperty("netTimeoutForStreamingResults", "0");
+    return properties;
+  }
+
+  @Override
+  public TableStreamException explain(SQLException error, String doing) {
+    return Errors.explain(error, "Cannot " + doing + " in the " + this);
+  }
+
+  /** Closes the connection. Any thread may, and so ends a call that another thread waits in. */
+  @Override
+  public void close() {
+    if (interrupts != null) {
+      interrupts.close();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return role.name().toLowerCase(Locale.ROOT) + " " + endpoint;
+  }
+}
