@@ -21,6 +21,7 @@
     <module>connectors/postgres</module>
     <module>connectors/mysql</module>
     <module>connectors/duckdb</module>
+    <module>connectors/mongodb</module>
     <module>jobs</module>
     <module>sql</module>
     <module>deploy</module>
@@ -52,6 +53,11 @@
       <dependency>
         <groupId>io.tablestream</groupId>
         <artifactId>tablestream-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tablestream</groupId>
+        <artifactId>tablestream-mongodb</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>io.tablestream</groupId>
+      <artifactId>tablestream-mongodb</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tablestream</groupId>
       <artifactId>tablestream-postgres</artifactId>
     </dependency>
     <dependency>

@@ -15,14 +15,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A user's words for some tables: {@code schema.table}, where {@code *} stands for any characters.
  * A part in double quotes or backticks is taken letter for letter; any other ignores letter case,
- * unless a table is spelled exactly so. Without a schema, the source's default schema is meant.
+ * unless a table is spelled exactly so. The first dot ends the schema; without one, the source's
+ * default schema is meant.
  *
  * @param schema null for the default schema
  */
 public record TablePattern(String text, @Nullable Part schema, Part table) implements Serializable {
   private static final String PART = "\"(?:[^\"]|\"\")++\"|`(?:[^`]|``)++`|[^.,\"`]++";
+  private static final String DOTTED = "[^.,\"`]++(?:\\.[^.,\"`]++)++";
   private static final Pattern ITEM =
-      Pattern.compile("\\s*+(?:(%1$s)\\.)?(%1$s)\\s*(,|\\z)".formatted(PART));
+      Pattern.compile("\\s*+(?:(%1$s)\\.)?(%2$s|%1$s)\\s*(,|\\z)".formatted(PART, DOTTED));
   private static final int MOST_CHARACTERS = 1_000_000;
 
   /** A schema's or a table's name in a pattern. */

@@ -23,6 +23,14 @@ public interface Connector {
     return false;
   }
 
+  /**
+   * Returns whether its tables are collections of documents. {@code CREATE STREAM} names one with
+   * {@code COLLECTION}, and gives each document only as a change has left it.
+   */
+  default boolean hasCollections() {
+    return false;
+  }
+
   Source source(Address address, Consumer<String> notices);
 
   Target target(Address address, Consumer<String> notices);

@@ -15,6 +15,8 @@ public record Doubt(TableName table, String reason, About about) {
     ROWS,
     /** Its columns or key, so that the target's table no longer fits. */
     DEFINITION,
+    /** Another table has taken its name, whose rows only a user may put in place of the copy's. */
+    REPLACED,
     /** It is gone. */
     EXISTENCE
   }
@@ -23,7 +25,7 @@ public record Doubt(TableName table, String reason, About about) {
   public Problem problem(Caller caller) {
     Remedy remedy =
         switch (about) {
-          case ROWS -> Remedy.RELOAD;
+          case ROWS, REPLACED -> Remedy.RELOAD;
           case DEFINITION -> Remedy.RELOAD_REDEFINED;
           case EXISTENCE -> Remedy.CREATE_AGAIN;
         };

@@ -61,7 +61,7 @@ class TablePatternTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", " ", "a.b.c", "a.", ".a", "a,,b", "\"open", "\"\"", "\"a\"b"})
+  @ValueSource(strings = {"", " ", "a..c", "a.", ".a", "a,,b", "\"open", "\"\"", "\"a\"b"})
   void whatIsNoListIsRefusedWithTheRightForm(String list) {
     assertThatThrownBy(() -> TablePattern.parse(list))
         .hasMessageContainingAll("is not a list of tables", "schema.table");

@@ -1,17 +1,18 @@
 package io.tablestream.testkit;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.tablestream.internal.support.Endpoint;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import io.tablestream.jdbc.internal.Sql;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
 /**
- * A MySQL database of one test. Each call uses a new connection of {@link MySqlServer#connect},
- * and throws an {@link IllegalStateException} that has the {@link SQLException} as its cause.
+ * A MySQL database of one test. Each call uses a new connection of {@link MySqlServer#connect}, and
+ * throws an {@link IllegalStateException} that has the {@link SQLException} as its cause.
  */
 public final class MySqlDatabase implements AutoCloseable {
   private static final AtomicInteger COUNT = new AtomicInteger();

@@ -1,24 +1,25 @@
 package io.tablestream.testkit;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.tablestream.deploy.internal.server.CondaForge;
-import io.tablestream.internal.support.Endpoint;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.apache.flink.util.IOUtils;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.tablestream.deploy.internal.server.Ports;
 import io.tablestream.deploy.internal.server.ProgramCache;
 import io.tablestream.deploy.internal.server.Programs;
-import java.util.Properties;
-import java.sql.SQLException;
+import io.tablestream.internal.support.Endpoint;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.util.IOUtils;
 import org.awaitility.Awaitility;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A real MySQL 8.4 server, with GTIDs and full row metadata. Most tests take a database on the
  * {@link #shared} one; one that stops a server or changes its global state starts its own.
@@ -63,7 +64,6 @@ public final class MySqlServer implements AutoCloseable {
     Programs.run(directory, List.of("cp", "-R", emptyData().resolve("data").toString(), "data"));
     keeper = launch(options);
     awaitConnections();
-    
   }
 
   /** Shared by all tests of this JVM, as a source and as a target. */

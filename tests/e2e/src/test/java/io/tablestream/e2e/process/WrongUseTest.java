@@ -32,7 +32,7 @@ class WrongUseTest {
           --target-schema=                                 | schema
           --reload=public.others                           | --reload names public.others
           --exclude-tables=public.*                        | leaves no table
-          --exclude-tables=a.b.c                           | a.b.c
+          --exclude-tables=a..bc                           | a..bc
           --replace-unfit=price                            | --replace-unfit
           -Dexecution.checkpointing.unaligned.enabled=true | unaligned checkpoints
           -Dexecution.checkpointing.mode=AT_LEAST_ONCE     | at-least-once checkpoints

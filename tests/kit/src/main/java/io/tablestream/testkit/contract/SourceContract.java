@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -67,8 +68,8 @@ public abstract class SourceContract {
             change -> {
               assertThat(change.isLoad()).isTrue();
               assertThat(change.table()).isEqualTo(table());
-              assertThat(change.columns()).containsExactly("id", "v");
-              assertThat(change.key()).containsExactly("id");
+              assertThat(change.columns()).isEqualTo(database().columns());
+              assertThat(change.key()).containsExactly(key());
               assertThat(change.commitVersion()).isEqualTo(load.get(0).commitVersion());
             });
   }
@@ -99,6 +100,7 @@ public abstract class SourceContract {
 
   @Test
   void aTruncateStandsBetweenTheChangesAroundIt() {
+    Assumptions.assumeTrue(database().canTruncate(), "The database has no TRUNCATE");
     Recording recording = following();
 
     insert(1, 1);
@@ -222,7 +224,7 @@ public abstract class SourceContract {
     }
 
     assertThat(recording.changes())
-        .extracting(change -> change.getText("id"))
+        .extracting(change -> change.getText(key()))
         .containsExactlyElementsOf(IntStream.rangeClosed(0, 30).mapToObj(String::valueOf).toList());
     assertThat(recording.changes()).filteredOn(Change::isLoad).hasSize(1);
   }
@@ -239,7 +241,7 @@ public abstract class SourceContract {
           assertThat(recording.changes()).isNotEmpty();
         });
 
-    int first = Integer.parseInt(requireNonNull(recording.changes().get(0).getText("id")));
+    int first = Integer.parseInt(requireNonNull(recording.changes().get(0).getText(key())));
     assertThat(first).isPositive();
     assertThat(recording.await(last.get() - first + 1))
         .hasSize(last.get() - first + 1)
@@ -280,6 +282,10 @@ public abstract class SourceContract {
     return requireNonNull(table);
   }
 
+  private String key() {
+    return database().columns().get(0);
+  }
+
   private ChangeSource.Builder source() {
     return ChangeSource.builder().from(database().address()).tables(table().toString());
   }
@@ -308,7 +314,7 @@ public abstract class SourceContract {
     }
   }
 
-  private static List<String> show(List<Change> changes) {
+  private List<String> show(List<Change> changes) {
     return changes.stream()
         .map(
             change ->
@@ -318,8 +324,8 @@ public abstract class SourceContract {
                         .formatted(
                             change.kind().shortString(),
                             change.table().table(),
-                            change.get("id"),
-                            change.get("v")))
+                            change.get(key()),
+                            database().value(change)))
         .toList();
   }
 }

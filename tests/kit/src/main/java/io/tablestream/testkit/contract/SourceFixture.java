@@ -1,6 +1,9 @@
 package io.tablestream.testkit.contract;
 
+import io.tablestream.Change;
 import io.tablestream.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An empty source database of one test. It speaks no SQL, since not every source does. */
 public interface SourceFixture extends AutoCloseable {
@@ -8,6 +11,21 @@ public interface SourceFixture extends AutoCloseable {
 
   /** Creates a table with an integer key {@code id} and a text {@code v}, that logs old rows. */
   TableName create(String table);
+
+  /** Returns the columns that such a table is read as. The first is its key. */
+  default List<String> columns() {
+    return List.of("id", "v");
+  }
+
+  /** Returns the text of {@code v} in a change. */
+  default @Nullable String value(Change change) {
+    return change.getText("v");
+  }
+
+  /** Returns whether the database has a TRUNCATE. */
+  default boolean canTruncate() {
+    return true;
+  }
 
   /** Starts a transaction in a session of its own. */
   Transaction begin();
