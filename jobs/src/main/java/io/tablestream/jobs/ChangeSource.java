@@ -10,6 +10,7 @@ import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.jobs.internal.Removal;
 import io.tablestream.jobs.internal.Topology;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +72,7 @@ public final class ChangeSource {
     private String name = Names.DEFAULT;
     private @Nullable Integer parallelism;
     private boolean latest;
+    private @Nullable Instant since;
     private boolean once;
 
     private Builder() {}
@@ -108,6 +110,17 @@ public final class ChangeSource {
     /** Skips the rows that a table holds when it is first replicated. */
     public Builder startLatest() {
       latest = true;
+      since = null;
+      return this;
+    }
+
+    /**
+     * Like {@link #startLatest}, but starts with the first commit after a time. The database must
+     * still have that log, which PostgreSQL never has.
+     */
+    public Builder startAt(Instant time) {
+      latest = true;
+      since = time;
       return this;
     }
 
@@ -124,7 +137,8 @@ public final class ChangeSource {
       }
       Selection selection = new Selection(List.copyOf(tables), List.copyOf(excluded));
       return new ChangeSource(
-          new SourceSpec(name, "", address, selection, Map.of(), latest, once, Caller.COMMAND),
+          new SourceSpec(
+              name, "", address, selection, Map.of(), latest, since, once, Caller.COMMAND),
           parallelism);
     }
   }

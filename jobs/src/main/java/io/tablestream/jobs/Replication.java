@@ -11,6 +11,7 @@ import io.tablestream.jobs.internal.SinkSpec;
 import io.tablestream.jobs.internal.Submitted;
 import io.tablestream.jobs.internal.Topology;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.annotation.PublicEvolving;
@@ -126,6 +127,12 @@ public final class Replication {
     /** See {@link ChangeSource.Builder#startLatest}. */
     public Builder startLatest() {
       source.startLatest();
+      return this;
+    }
+
+    /** See {@link ChangeSource.Builder#startAt}. */
+    public Builder startAt(Instant time) {
+      source.startAt(time);
       return this;
     }
 

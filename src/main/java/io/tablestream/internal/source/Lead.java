@@ -19,11 +19,14 @@ import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -45,7 +48,10 @@ final class Lead implements AutoCloseable {
     NEW,
     /** Readers are reading the snapshot. */
     LOADING,
-    /** The snapshot is read. It becomes visible once the other tables have reached its place. */
+    /**
+     * Other readers are done. The snapshot becomes visible once the other tables have reached its
+     * place.
+     */
     CATCHING_UP,
     /** A barrier must pass, or a user's operator could get a row's change before the row. */
     SETTLING,
@@ -59,6 +65,10 @@ final class Lead implements AutoCloseable {
   private final Consumer<Signal> enumerator;
   private final Runnable wake;
   private final Watch watch;
+  private final int readers;
+
+  /** The ranges of a snapshot that only this reader's connection can read. */
+  private final Deque<Signal.ReadRange> ownRanges = new ArrayDeque<>();
 
   /** The shapes as of the position, and those that the next advance must carry. */
   private final Map<TableName, String> shapes = new LinkedHashMap<>();
@@ -83,7 +93,9 @@ final class Lead implements AutoCloseable {
       Ledger ledger,
       LogSplit restored,
       Consumer<Signal> enumerator,
-      Runnable wake) {
+      Runnable wake,
+      int readers) {
+    this.readers = readers;
     this.spec = spec;
     this.ledger = ledger;
     this.restored = restored;
@@ -101,7 +113,7 @@ final class Lead implements AutoCloseable {
     try {
       return switch (phase) {
         case NEW -> begin(out);
-        case CATCHING_UP -> catchUp(out);
+        case CATCHING_UP -> ownRanges.isEmpty() ? catchUp(out) : readOwnRange(out);
         case FOLLOWING -> follow(out);
         case LOADING, SETTLING, ENDED -> false;
       };
@@ -136,7 +148,10 @@ final class Lead implements AutoCloseable {
     plan.toStartEmpty()
         .forEach(table -> newShapes.put(table, requireNonNull(published.get(table))));
     if (!plan.startsAnew()) {
-      startPlace = plan.following().isEmpty() ? source.attach(slot) : position.place();
+      startPlace =
+          plan.following().isEmpty()
+              ? Objects.requireNonNullElse(plan.since(), source.attach(slot))
+              : position.place();
     }
     watch.start(attempt, position.step() + (plan.following().isEmpty() ? 1 : 0));
 
@@ -154,6 +169,7 @@ final class Lead implements AutoCloseable {
     Map<TableName, Table> tables = new LinkedHashMap<>();
     plan.tables().forEach(table -> tables.put(table.name(), table));
     tables.keySet().retainAll(plan.toLoad());
+    source.readWith(readers);
     snapshot = source.snapshot(slot, List.copyOf(tables.values()), plan.startsAnew());
     FailurePoint.SNAPSHOT_TAKEN.pass();
     newShapes.putAll(snapshot.shapes());
@@ -168,7 +184,16 @@ final class Lead implements AutoCloseable {
       watch.count(range.table(), new LoadCount(0, 0, range.weight()));
     }
     phase = Phase.LOADING;
+    if (!source.sharesSnapshots()) {
+      ownRanges.addAll(ranges);
+      ranges.clear();
+    }
     enumerator.accept(new Signal.LoadPlanned(ranges));
+  }
+
+  private boolean readOwnRange(Consumer<Event> out) {
+    hear(ownRanges.remove().read(requireNonNull(source), out));
+    return true;
   }
 
   void hear(Signal signal) {

@@ -2,17 +2,14 @@ package io.tablestream.internal.source;
 
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Event;
-import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
-import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Failures;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -52,7 +49,14 @@ final class LogReader implements SourceReader<Event, LogSplit> {
   @Override
   public void addSplits(List<LogSplit> splits) {
     for (LogSplit split : splits) {
-      lead = new Lead(spec, ledger(), split, context::sendSourceEventToCoordinator, this::wake);
+      lead =
+          new Lead(
+              spec,
+              ledger(),
+              split,
+              context::sendSourceEventToCoordinator,
+              this::wake,
+              context.currentParallelism());
     }
     wake();
   }
@@ -107,19 +111,7 @@ final class LogReader implements SourceReader<Event, LogSplit> {
     if (loader == null) {
       loader = spec.connect();
     }
-    AtomicLong rows = new AtomicLong();
-    loader.read(
-        range.table(),
-        range.range(),
-        range.snapshot(),
-        block -> {
-          rows.addAndGet(block.count());
-          output.collect(block);
-        });
-    FailurePoint.RANGE_READ.pass();
-    context.sendSourceEventToCoordinator(
-        new Signal.RangeRead(
-            range.table().name(), new LoadCount(rows.get(), range.range().weight(), 0)));
+    context.sendSourceEventToCoordinator(range.read(loader, output::collect));
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Fatal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an attempt does with each table. Making one changes nothing, so {@code check} makes one too.
@@ -29,13 +31,15 @@ import java.util.stream.Collectors;
  * @param following the shapes of the tables that go on from the position
  * @param toLoad the tables whose rows are copied from a snapshot
  * @param toStartEmpty the tables that start without their present rows
+ * @param since the place at which those start, if the user has named a time
  */
 public record Plan(
     List<Table> tables,
     Map<TableName, Projection> projections,
     Map<TableName, String> following,
     Set<TableName> toLoad,
-    Set<TableName> toStartEmpty) {
+    Set<TableName> toStartEmpty,
+    @Nullable String since) {
 
   /** Looks at source and ledger. The plan may be followed only if no problem was found. */
   public static Plan make(
@@ -85,11 +89,25 @@ public record Plan(
             projections,
             following,
             only(names, t -> !following.containsKey(t) && !toStartEmpty.contains(t)),
-            toStartEmpty);
+            toStartEmpty,
+            toStartEmpty.isEmpty() ? null : since(spec, source, following.keySet(), findings));
     if (!plan.toLoad.isEmpty() && !plan.startsAnew()) {
       source.surveySnapshot(slot, findings);
     }
     return plan;
+  }
+
+  private static @Nullable String since(
+      SourceSpec spec, Source source, Set<TableName> following, Findings findings) {
+    Instant time = spec.since();
+    if (time != null && !following.isEmpty()) {
+      findings.problem(
+          "Replication '%s' has a position already, so a new table of it cannot start at a time."
+              .formatted(spec.name()),
+          "Use --start initial or --start latest, or give the table a replication of its own with --name.");
+      return null;
+    }
+    return time == null ? null : source.placeAt(time);
   }
 
   private static void judge(List<Doubt> doubts, Ledger ledger, Findings findings) {

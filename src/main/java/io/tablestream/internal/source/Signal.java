@@ -2,16 +2,35 @@ package io.tablestream.internal.source;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.Event;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Range;
+import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.support.FailurePoint;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 
 /** What readers and the enumerator tell each other. None of it outlives an attempt. */
 sealed interface Signal extends SourceEvent {
   /** To a reader: read this. */
-  record ReadRange(Table table, Range range, Commit snapshot) implements Signal {}
+  record ReadRange(Table table, Range range, Commit snapshot) implements Signal {
+    RangeRead read(Source source, Consumer<Event> out) {
+      AtomicLong rows = new AtomicLong();
+      source.read(
+          table,
+          range,
+          snapshot,
+          block -> {
+            rows.addAndGet(block.count());
+            out.accept(block);
+          });
+      FailurePoint.RANGE_READ.pass();
+      return new RangeRead(table.name(), new LoadCount(rows.get(), range.weight(), 0));
+    }
+  }
 
   /** From the lead: hand these out, and take no checkpoint until the load is emitted. */
   record LoadPlanned(List<ReadRange> ranges) implements Signal {}

@@ -8,9 +8,11 @@ import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Notices;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a user asks of the source.
@@ -18,6 +20,7 @@ import java.util.UUID;
  * @param run the id of this run
  * @param columns for a table of which only some columns are read, those
  * @param latest whether new tables start empty, rather than with a load
+ * @param since if not null, the time at which those start; else they start now
  * @param once whether to end after all that was committed before the start
  */
 public record SourceSpec(
@@ -27,13 +30,22 @@ public record SourceSpec(
     Selection selection,
     Map<TableName, List<String>> columns,
     boolean latest,
+    @Nullable Instant since,
     boolean once,
     Caller caller)
     implements Serializable {
 
   public SourceSpec forNewRun() {
     return new SourceSpec(
-        name, UUID.randomUUID().toString(), address, selection, columns, latest, once, caller);
+        name,
+        UUID.randomUUID().toString(),
+        address,
+        selection,
+        columns,
+        latest,
+        since,
+        once,
+        caller);
   }
 
   public Notices notices() {

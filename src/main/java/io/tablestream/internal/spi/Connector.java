@@ -31,6 +31,21 @@ public interface Connector {
     return false;
   }
 
+  /**
+   * Returns whether a database has schemas. If not, a table's schema is its database, and tables
+   * that are copied from or to one go to the target's {@link #defaultSchema}.
+   */
+  default boolean hasSchemas() {
+    return true;
+  }
+
+  /** Returns the schema of a table that is named without one. */
+  default String defaultSchema(Address address, Consumer<String> notices) {
+    try (Store store = store(address, notices)) {
+      return store.defaultSchema();
+    }
+  }
+
   Source source(Address address, Consumer<String> notices);
 
   Target target(Address address, Consumer<String> notices);

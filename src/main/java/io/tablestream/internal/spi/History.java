@@ -66,7 +66,9 @@ public interface History extends AutoCloseable {
   /** Returns a number above the version of every commit before a place, and of no other. No I/O. */
   long version(String place);
 
-  /** Returns the place just before a commit of the log in which another place lies. No I/O. */
+  /**
+   * Returns the place just before the commit whose change {@link #read} is giving, in the log in which another place lies. No I/O.
+   */
   String placeBefore(Commit commit, String other);
 
   /** Returns how many bytes of log lie after a place. */
@@ -89,6 +91,11 @@ public interface History extends AutoCloseable {
 
   /** Removes the slot and all that goes with it. */
   void drop(String slot);
+
+  /** Returns the statements by which a person does what {@link #drop} does, if any. No I/O. */
+  default String dropByHand(String slot) {
+    return "";
+  }
 
   @Override
   void close();

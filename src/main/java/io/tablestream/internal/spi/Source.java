@@ -5,6 +5,8 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Fatal;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -19,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 public interface Source extends AutoCloseable {
   /** Returns what tells this database from others. It outlasts a restart and a failover. */
   String identity();
+
+  /** Returns whether this is the database that had an identity, or has taken over from it. */
+  default boolean succeeds(String identity) {
+    return identity().equals(identity);
+  }
 
   /** Returns what tells this running database from all others, copies of it too. */
   String instance();
@@ -54,6 +61,24 @@ public interface Source extends AutoCloseable {
 
   /** Makes the slot unless it is there, and returns the place from which it holds the log. */
   String attach(String slot);
+
+  /** Returns the place just before the first commit after a time. Reads only. */
+  default String placeAt(Instant time) {
+    throw new Fatal(
+        "The source keeps no log from before a replication's first run, so it cannot start at a time.",
+        "Use --start initial or --start latest.");
+  }
+
+  /**
+   * Returns whether other connections can read this one's snapshots. If not, this one is asked for
+   * all ranges, in their order.
+   */
+  default boolean sharesSnapshots() {
+    return true;
+  }
+
+  /** Says how many readers the user wants for a snapshot that is not shared. */
+  default void readWith(int readers) {}
 
   /**
    * Takes a snapshot of some tables.

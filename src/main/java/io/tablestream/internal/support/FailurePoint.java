@@ -12,6 +12,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  * kill -9} would.
  */
 public enum FailurePoint {
+  /** A source that cannot share a snapshot has opened one of several. */
+  SNAPSHOT_OPENED,
   /** The load's snapshot is taken, and no row of it is read. */
   SNAPSHOT_TAKEN,
   /** One range of a load has been emitted. */

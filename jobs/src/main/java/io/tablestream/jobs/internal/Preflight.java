@@ -57,8 +57,8 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
         return new Preflight(null, null, findings);
       }
       Progress progress = target.progress(spec.name());
-      String identity = source.identity();
-      if (progress != null && !progress.source().equals(identity)) {
+      String identity = progress == null ? source.identity() : progress.source();
+      if (progress != null && !source.succeeds(identity)) {
         findings.problem(
             "The target's replication '" + spec.name() + "' has another source database.",
             Remedy.OTHER_NAME.say(spec.caller()));
@@ -66,6 +66,11 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
       }
       String slot =
           progress == null ? Names.slot(spec.name(), identity, target.identity()) : progress.slot();
+      String schema = sink.targetSchema();
+      if (schema == null
+          && !(connector.hasSchemas() && Connector.of(spec.address()).hasSchemas())) {
+        schema = connector.defaultSchema(address, waits);
+      }
       Run run =
           new Run(
               spec.name(),
@@ -74,7 +79,7 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
               Objects.requireNonNullElse(sink.slot(), slot),
               identity,
               address,
-              sink.targetSchema(),
+              schema,
               sink.targets(),
               sink.reload(),
               sink.replacements(),

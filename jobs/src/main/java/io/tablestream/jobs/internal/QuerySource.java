@@ -131,6 +131,7 @@ public final class QuerySource extends LogSource {
             new Selection(List.of(), List.of()),
             Map.of(),
             read.latest(),
+            null,
             read.once() || read.batch(),
             caller);
     QuerySource source = new QuerySource(read, spec.forNewRun());
@@ -243,6 +244,7 @@ public final class QuerySource extends LogSource {
             tables,
             columns,
             old.latest(),
+            old.since(),
             old.once(),
             old.caller()),
         new Tenure(slot == null ? temporarySlot : slot, slot == null, first.batch(), sink));

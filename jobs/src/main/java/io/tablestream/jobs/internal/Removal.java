@@ -31,7 +31,7 @@ public final class Removal {
           progress == null
               ? Names.slot(name, source.identity(), target.identity())
               : progress.slot();
-      boolean sameSource = progress == null || progress.source().equals(source.identity());
+      boolean sameSource = progress == null || source.succeeds(progress.source());
       // A query may read several databases, and its progress names the slot in only one.
       boolean hadSlot =
           drop(

@@ -100,6 +100,7 @@ public record TableCopy(
             new Selection(List.of(TablePattern.exactly(source)), List.of()),
             columns.isEmpty() ? Map.of() : Map.of(source, List.copyOf(columns)),
             false,
+            null,
             flags.contains(Flag.ONCE),
             caller)
         .forNewRun();

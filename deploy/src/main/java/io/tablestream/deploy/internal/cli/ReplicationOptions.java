@@ -2,7 +2,10 @@ package io.tablestream.deploy.internal.cli;
 
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jobs.Replication;
+import io.tablestream.sql.internal.stream.AsOf;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,14 +36,15 @@ final class ReplicationOptions {
   @Option(
       names = "--target-schema",
       paramLabel = "SCHEMA",
-      description = "The target's schema for all tables (default: the source's).")
+      description =
+          "The target's schema for all tables (default: the source's; the target's default if either database has no schemas).")
   private @Nullable String targetSchema;
 
   @Option(
       names = "--start",
-      paramLabel = "initial|latest",
+      paramLabel = "initial|latest|TIME",
       description =
-          "Whether a new table starts with a load of its rows (initial, the default) or without.")
+          "Whether a new table starts with a load of its rows (initial, the default), or without: now (latest), or at a TIME such as 2026-01-31T12:00:00Z.")
   private String start = "initial";
 
   @Option(
@@ -95,11 +99,7 @@ final class ReplicationOptions {
     if (start.equalsIgnoreCase("latest")) {
       builder.startLatest();
     } else if (!start.equalsIgnoreCase("initial")) {
-      throw new Fatal(
-          "--start cannot be '"
-              + start
-              + "': PostgreSQL keeps no log from before a replication's first run.",
-          "Use --start initial or --start latest.");
+      builder.startAt(startTime());
     }
     if (once) {
       builder.once();
@@ -111,6 +111,17 @@ final class ReplicationOptions {
       builder.parallelism(parallelism);
     }
     return builder.build();
+  }
+
+  private Instant startTime() {
+    try {
+      return AsOf.parse(start, ZoneId.systemDefault());
+    } catch (Fatal e) {
+      throw new Fatal(
+          "--start cannot be '" + start + "'.",
+          "Use --start initial or --start latest, or a time such as '2026-01-31 12:00:00+01:00'.",
+          e);
+    }
   }
 
   private static Duration duration(String text) {

@@ -35,7 +35,7 @@ final class LocationStatements {
     if (!source.matches("[a-z]{1,20}")) {
       throw new Fatal(
           "CREATE LOCATION needs the kind of its database.",
-          "Add SOURCE = POSTGRES or SOURCE = DUCKDB.");
+          "Add SOURCE = POSTGRES, MYSQL, MONGODB or DUCKDB.");
     }
     Connector connector = Connector.of(source);
     String url =

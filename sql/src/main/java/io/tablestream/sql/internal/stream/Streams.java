@@ -115,7 +115,7 @@ public final class Streams {
     }
     if (asked.needsOldRows() && !history.tracked().contains(asked.table())) {
       throw new Fatal(
-          "%s has no change tracking (REPLICA IDENTITY FULL), so the log does not hold its old rows."
+          "%s has no change tracking, so the log does not hold its old rows."
               .formatted(request.table()),
           Tracking.statement(request.table()));
     }
@@ -195,12 +195,16 @@ public final class Streams {
                 .formatted(now.name(), now.slot(), Upkeep.cause(e)),
             "Run 'tablestream maintain' once the source can be reached."
                 + (slots.cursors(location, now.slot()).isEmpty()
-                    ? " Or run there: SELECT pg_drop_replication_slot('%1$s'); DROP PUBLICATION %1$s;"
-                        .formatted(now.slot())
+                    ? byHand(location, now.slot())
                     : " Other streams still use the slot."),
             e);
       }
     }
+  }
+
+  private String byHand(String location, String slot) {
+    String statements = connections.history(location).dropByHand(slot);
+    return statements.isEmpty() ? "" : " Or run there: " + statements;
   }
 
   /** Refuses to take a stream away from the CDC table that consumes it. */

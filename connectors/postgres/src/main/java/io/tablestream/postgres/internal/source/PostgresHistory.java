@@ -282,6 +282,11 @@ public final class PostgresHistory implements History {
     source.drop(slot);
   }
 
+  @Override
+  public String dropByHand(String slot) {
+    return "SELECT pg_drop_replication_slot('%1$s'); DROP PUBLICATION %1$s;".formatted(slot);
+  }
+
   private Slot slot(String name) {
     return new Slot(server, name, notices);
   }
