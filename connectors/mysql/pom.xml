@@ -22,6 +22,12 @@
       <artifactId>mysql-binlog-connector-java</artifactId>
       <version>0.41.5</version>
     </dependency>
+    <!-- Unpacks compressed transactions. -->
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.7-9</version>
+    </dependency>
     <!-- Under the GPL, so whoever runs the connector brings it. -->
     <dependency>
       <groupId>com.mysql</groupId>

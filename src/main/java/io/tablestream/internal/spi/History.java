@@ -67,7 +67,8 @@ public interface History extends AutoCloseable {
   long version(String place);
 
   /**
-   * Returns the place just before the commit whose change {@link #read} is giving, in the log in which another place lies. No I/O.
+   * Returns the place just before the commit whose change {@link #read} is giving, in the log in
+   * which another place lies. No I/O.
    */
   String placeBefore(Commit commit, String other);
 

@@ -101,13 +101,7 @@ public final class MySqlDatabase implements AutoCloseable {
     for (List<@Nullable String> session :
         new MySqlDatabase(server, "mysql")
             .rows("SELECT id FROM information_schema.processlist WHERE db = ?", name)) {
-      try {
-        server.execute("KILL " + session.get(0));
-      } catch (IllegalStateException e) {
-        if (!e.getMessage().startsWith("Unknown thread id")) {
-          throw e;
-        }
-      }
+      server.kill(session.get(0));
     }
     server.execute("DROP DATABASE IF EXISTS " + name);
   }

@@ -122,6 +122,17 @@ public final class MySqlServer implements AutoCloseable {
     new MySqlDatabase(this, "mysql").execute(statements);
   }
 
+  /** Ends a connection, unless it has ended. */
+  public void kill(String connection) {
+    try {
+      execute("KILL " + connection);
+    } catch (IllegalStateException e) {
+      if (!e.getMessage().startsWith("Unknown thread id")) {
+        throw e;
+      }
+    }
+  }
+
   /** Kills the server, so that the next start must recover. */
   public void crash() {
     requireOwn();

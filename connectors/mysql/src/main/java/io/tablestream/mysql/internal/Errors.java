@@ -1,20 +1,21 @@
 package io.tablestream.mysql.internal;
 
-import io.tablestream.jdbc.internal.Database;
-import org.apache.flink.util.ExceptionUtils;
-import io.tablestream.internal.support.Fatal;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.tablestream.internal.support.Retry;
-import java.sql.SQLException;
-import java.util.Set;
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
+import io.tablestream.jdbc.internal.Database;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import javax.net.ssl.SSLHandshakeException;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
 /** Sorts MySQL's errors into those that a retry may cure and those that need a person. */
 public final class Errors {
   private static final int MOST_CHARACTERS = 600;

@@ -1,10 +1,11 @@
 package io.tablestream.mysql.internal;
 
-import org.apache.flink.util.IOUtils;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import io.tablestream.jdbc.internal.Sql;
 import java.sql.Connection;
+import java.sql.SQLException;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Cuts a connection when the thread that waits for it is interrupted. Flink stops a task so, and
  * kills the task manager if the task does not end. A socket factory cannot do this: a driver in

@@ -1,13 +1,15 @@
 package io.tablestream.mysql.internal;
 
-import io.tablestream.internal.support.Address;
 import io.tablestream.internal.spi.Connector;
-import java.util.function.Consumer;
-import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.spi.History;
-import java.util.List;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.mysql.internal.source.MySqlHistory;
+import io.tablestream.mysql.internal.source.MySqlSource;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** MySQL 8.0 and later, as a source and as a target. */
 public final class MySqlConnector implements Connector {
@@ -17,13 +19,23 @@ public final class MySqlConnector implements Connector {
   }
 
   @Override
+  public boolean hasSchemas() {
+    return false;
+  }
+
+  @Override
+  public String defaultSchema(Address address, Consumer<String> notices) {
+    return address.endpoint().database();
+  }
+
+  @Override
   public Source source(Address address, Consumer<String> notices) {
-    throw new Fatal("MySQL cannot be a source.", "Name another source.");
+    return new MySqlSource(new Server(address, Server.Role.SOURCE), notices);
   }
 
   @Override
   public History history(Address address, Consumer<String> notices) {
-    throw new Fatal("A MySQL location has no streams.", "Name another location.");
+    return new MySqlHistory(new Server(address, Server.Role.SOURCE), notices);
   }
 
   @Override

@@ -1,20 +1,21 @@
 package io.tablestream.mysql.internal;
 
-import io.tablestream.internal.support.Address;
-import io.tablestream.jdbc.internal.Database;
-import io.tablestream.internal.support.Endpoint;
-import io.tablestream.internal.support.Fatal;
-import org.apache.flink.util.IOUtils;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Properties;
-import java.sql.SQLException;
-import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
-import java.sql.Driver;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Endpoint;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jdbc.internal.Database;
+import io.tablestream.jdbc.internal.Sql;
 import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Properties;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
 /** One connection to a MySQL server, opened at its first use. */
 public final class Server implements Database {
   /** The name by which a table says that it is MySQL's. */
