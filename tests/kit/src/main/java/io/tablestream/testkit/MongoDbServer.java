@@ -48,11 +48,12 @@ public final class MongoDbServer implements AutoCloseable {
         ProgramCache.get("mongodb-8.0", prefix -> CondaForge.install(prefix, "mongodb=8.0"));
     List<String> command = new ArrayList<>(List.of(home.resolve("bin/mongod").toString()));
     command.addAll(List.of("--dbpath=" + directory, "--bind_ip=127.0.0.1", "--port=" + port));
-    command.addAll(List.of("--nounixsocket", "--quiet", "--wiredTigerCacheSizeGB=1"));
+    command.addAll(List.of("--nounixsocket", "--quiet", "--wiredTigerCacheSizeGB=4"));
     command.add("--setParameter=diagnosticDataCollectionEnabled=false");
     if (replicaSet) {
       command.addAll(List.of("--replSet=rs", "--keyFile=" + keyFile(), "--oplogSize=1"));
       command.add("--oplogMinRetentionHours=" + RETENTION_HOURS);
+      command.add("--syncdelay=1"); // Only what a checkpoint holds is discarded from the oplog.
       command.add("--setParameter=enableTestCommands=1");
       command.add("--setParameter=scramSHA256IterationCount=5000");
     }
@@ -174,8 +175,7 @@ public final class MongoDbServer implements AutoCloseable {
               client
                   .getDatabase("filler")
                   .getCollection("filler")
-                  .insertOne(new Document("v", new byte[600_000]));
-              admin(new Document("fsync", 1)); // Only what a checkpoint holds is discarded.
+                  .insertOne(new Document("v", new byte[300_000]));
               return endOfOplog(1).compareTo(last) > 0;
             });
       }

@@ -66,7 +66,14 @@ final class Decoder {
   }
 
   private static void update(TableName name, Event event, BiConsumer<RowChange.Op, byte[]> emit) {
-    byte[] row = Documents.row(name, after(name, event));
+    RawBsonDocument after = after(name, event);
+    byte[] row = Documents.row(name, after);
+    // A replacement may turn the id 1 into 1.0. To MongoDB that is the same key, and to us another.
+    if (!Documents.id(name, after).equals(Documents.id(name, event.key()))) {
+      emit.accept(RowChange.Op.DELETE, before(name, event));
+      emit.accept(RowChange.Op.INSERT, row);
+      return;
+    }
     if (event.before() != null) {
       emit.accept(RowChange.Op.UPDATE_BEFORE, before(name, event));
     }

@@ -17,6 +17,10 @@ public final class MongoDbConnector implements Connector {
     return List.of("mongodb", "mongodb+srv");
   }
 
+  public boolean hasSchemas() {
+    return false;
+  }
+
   @Override
   public boolean hasCollections() {
     return true;

@@ -1,5 +1,6 @@
 package io.tablestream.mongodb.internal;
 
+import io.tablestream.internal.spi.Caller;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -73,7 +74,7 @@ final class MongoDbHistory implements History {
 
   @Override
   public Table survey(String slot, TableName table) {
-    Findings findings = new Findings();
+    Findings findings = new Findings(new Caller.InSql("start the stream anew", "give it another name"));
     source.survey(new Selection(List.of(TablePattern.exactly(table)), List.of()), slot, findings);
     Fatal.ifAny(findings.problems());
     return Documents.table(table);

@@ -1,5 +1,6 @@
 package io.tablestream.sql.internal.read;
 
+import io.tablestream.Change;
 import io.tablestream.internal.model.Order;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Rows;
@@ -71,6 +72,8 @@ public record StreamRange(
           needsNetting() && definition.onTruncate() == OnTruncate.EMIT
               ? lastTruncate(history)
               : null;
+      boolean noOldRows = Connector.of(address).hasCollections() && !definition.needsOldRows();
+      Consumer<RowChange> shown = noOldRows ? change -> withoutOldRow(change, out) : out;
       AtomicBoolean afterOldRow = new AtomicBoolean();
       history.read(
           slot,
@@ -80,12 +83,25 @@ public record StreamRange(
             boolean hasOldRow = afterOldRow.getPlain();
             afterOldRow.setPlain(change.op() == RowChange.Op.UPDATE_BEFORE);
             if (start == null || change.order().compareTo(start) >= 0) {
-              pass(change, hasOldRow, out);
+              pass(change, hasOldRow, shown);
             }
             return true;
           });
     } catch (Doubt.Raised raised) {
       throw new Reach.Stale(name, Reach.reason(raised.doubt()));
+    }
+  }
+
+  /** A stream on a collection gives each document as a change has left it, and so none for a delete. */
+  private void withoutOldRow(RowChange change, Consumer<RowChange> out) {
+    if (change.op() == RowChange.Op.DELETE) {
+      Change keyOnly = change;
+      for (String column : change.columns()) {
+        keyOnly = change.key().contains(column) ? keyOnly : keyOnly.with(column, null);
+      }
+      out.accept((RowChange) keyOnly);
+    } else if (change.op() != RowChange.Op.UPDATE_BEFORE) {
+      out.accept(change);
     }
   }
 

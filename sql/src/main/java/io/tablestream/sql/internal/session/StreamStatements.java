@@ -68,12 +68,15 @@ final class StreamStatements {
   }
 
   String create(Statement.CreateStream create) {
-    for (String other : List.of("topic", "kafka_topic", "collection")) {
+    for (String other : List.of("topic", "kafka_topic")) {
       if (create.options().containsKey(other)) {
         throw new Fatal(
-            "This release has no streams on topics or collections.",
-            "Name a PostgreSQL table with TABLE = 'schema.table'.");
+            "This release has no streams on topics.",
+            "Name a table with TABLE = 'schema.table', or a collection with COLLECTION = 'database.collection'.");
       }
+    }
+    if (create.options().containsKey("collection")) {
+      return createOnCollection(create);
     }
     Options options =
         new Options(
@@ -84,10 +87,7 @@ final class StreamStatements {
             TOASTED,
             Streams.ON_TRUNCATE,
             "DESCRIPTION");
-    String named = options.text("LOCATION");
-    String location =
-        named == null ? context.settings().location() : lookup.location(new Ident(named, false));
-    context.connections().history(location); // A location with no log says so before all else.
+    String location = location(options, false);
     return create(
         new Streams.Request(
             name(create.name(), location),
@@ -104,6 +104,55 @@ final class StreamStatements {
             true,
             false,
             null));
+  }
+
+  private String createOnCollection(Statement.CreateStream create) {
+    Options options =
+        new Options("CREATE STREAM", create.options(), "COLLECTION", "LOCATION", "DESCRIPTION");
+    String location = location(options, true);
+    if (!create.columns().isEmpty()) {
+      throw new Fatal(
+          "A stream on a collection has the columns _id and doc.", "Leave out the column list.");
+    }
+    String text = options.required("COLLECTION");
+    int dot = text.indexOf('.');
+    if (dot <= 0 || dot == text.length() - 1) {
+      throw new Fatal(
+          "COLLECTION = '" + text + "' does not name a database and a collection.",
+          "Write it as 'database.collection'.");
+    }
+    return create(
+        new Streams.Request(
+            name(create.name(), location),
+            ifExists(create.orReplace(), create.ifNotExists()),
+            new StreamEntry.Definition(
+                new TableName(text.substring(0, dot), text.substring(dot + 1)),
+                List.of(),
+                false,
+                Mode.CHANGELOG,
+                OnTruncate.FAIL,
+                options.text("DESCRIPTION"),
+                now()),
+            List.of(),
+            true,
+            false,
+            null));
+  }
+
+  /** Returns the location of a CREATE STREAM, if it has what the statement names. */
+  private String location(Options options, boolean collection) {
+    String named = options.text("LOCATION");
+    String location =
+        named == null ? context.settings().location() : lookup.location(new Ident(named, false));
+    context.connections().history(location); // A location with no log says so before all else.
+    if (context.connections().location(location).connector().hasCollections() != collection) {
+      throw new Fatal(
+          "The location %s has %s.".formatted(location, collection ? "no collections" : "collections"),
+          collection
+              ? "Name another LOCATION, or a table with TABLE = 'schema.table'."
+              : "Name one with COLLECTION = 'database.collection'.");
+    }
+    return location;
   }
 
   private TableName table(String text, String location) {

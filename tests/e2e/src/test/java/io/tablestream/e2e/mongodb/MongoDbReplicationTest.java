@@ -1,0 +1,287 @@
+package io.tablestream.e2e.mongodb;
+
+import io.tablestream.internal.support.Address;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.testkit.pgbench.Copy;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.tablestream.testkit.pgbench.DuckDbCopy;
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.testkit.FailurePoints;
+import java.util.List;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+import io.tablestream.testkit.MiniFlink;
+import io.tablestream.testkit.MongoDbServer;
+import java.nio.file.Path;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import io.tablestream.jobs.Replication;
+import io.tablestream.jobs.ReplicationJob;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import com.mongodb.client.ClientSession;
+import org.bson.Document;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoDatabase;
+import com.mongodb.MongoNamespace;
+import io.tablestream.internal.spi.Source;
+import java.util.function.Supplier;
+import io.tablestream.internal.spi.Target;
+import com.mongodb.client.model.RenameCollectionOptions;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+
+class MongoDbReplicationTest extends WithMongoDb {
+  @RegisterExtension static final MiniClusterExtension FLINK = MiniFlink.cluster();
+
+  private static final String VALUES =
+      """
+      {int: 1, long: {$numberLong: "1"}, big: {$numberLong: "9007199254740993"}, double: 1.0,
+       huge: 1.7976931348623157E308, nan: {$numberDouble: "NaN"}, decimal: {$numberDecimal: "1.10"},
+       text: "a\\u0000 '\\" é 😀", none: null, date: {$date: "2026-01-31T12:00:00.001Z"},
+       old: {$date: {$numberLong: "-1"}}, bytes: {$binary: {base64: "AP8=", subType: "00"}},
+       nested: {"a.b": [1, "1", {}]}, pattern: {$regularExpression: {pattern: "a", options: "i"}}}
+      """;
+
+  @RegisterExtension final FailurePoints points = new FailurePoints();
+  private final List<String> notices = new CopyOnWriteArrayList<>();
+
+  @Test
+  void idsOfMixedTypesAllArriveThroughALoadOfSeveralRanges() {
+    MongoCollection<BsonDocument> mixed =
+        MongoDbServer.create(source, "mixed", "{collation: {locale: 'en', strength: 2}}");
+    List<BsonDocument> documents = new ArrayList<>();
+    for (int i = 0; i < 8200; i++) {
+      for (String id : List.of("%d", "'%d'", "%d.5", "{k: %d}", i % 2 == 0 ? "'a%d'" : "'B%d'")) {
+        documents.add(bson("{_id: " + id.formatted(i) + "}"));
+      }
+    }
+    Stream.of("null", "true", "{$minKey: 1}", "{$maxKey: 1}", "{$date: '2026-01-31T12:00:00Z'}")
+        .forEach(id -> documents.add(bson("{_id: " + id + "}")));
+    mixed.insertMany(documents);
+    AtomicInteger ranges = new AtomicInteger();
+    FailurePoint.RANGE_READ.arm(ranges::incrementAndGet);
+
+    catchUp("mixed");
+
+    assertThat(ranges).hasValue(3);
+    assertCopied("mixed");
+  }
+
+  @Test
+  void valuesArriveAlikeThroughLoadAndStreamInEveryTarget(@TempDir Path directory) {
+    MongoCollection<BsonDocument> values = create("values.2026");
+    List<Copy> copies = List.of(Copy.in(target), new DuckDbCopy(directory.resolve("copy.duckdb")));
+    for (String round : List.of("1", "2")) {
+      for (String id : List.of("%s", "'%s'", "{$numberLong: '1%s'}", "%s.5", "{$numberDecimal: '2%s.0'}")) {
+        values.insertOne(bson(VALUES).append("_id", bson("{id: " + id.formatted(round) + "}").get("id")));
+      }
+      values.updateOne(bson("{_id: '1'}"), bson("{$inc: {int: 1}}"));
+      for (Copy copy : copies) {
+        MiniFlink.replication(address, copy.address()).tables(named("values.2026")).once().build().run();
+        assertCopied("values.2026", copy);
+      }
+    }
+
+    assertThat(target.value("SELECT count(DISTINCT replace(doc::text, '\"_id\": ' || _id, '')) FROM \"values.2026\" WHERE _id <> '\"1\"'"))
+        .isEqualTo("1");
+  }
+
+  @Test
+  void whatHappensWhileTheReaderIsStoppedArrivesAsItHappened() {
+    MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}", "{_id: 2}", "{_id: 3}");
+    catchUp("parcels");
+
+    parcels.updateOne(bson("{_id: 1}"), bson("{$set: {kg: 5}}"));
+    parcels.deleteOne(bson("{_id: 1}"));
+    parcels.replaceOne(bson("{_id: 2}"), bson("{_id: 2.0, kg: 6}"));
+    parcels.updateOne(bson("{_id: 3}"), bson("{$set: {kg: 7}}"));
+    catchUp("parcels");
+
+    assertThat(target.rows("SELECT _id, doc FROM parcels ORDER BY 1"))
+        .containsExactly(List.of("2.0", "{\"_id\": 2.0, \"kg\": 6}"), List.of("3", "{\"_id\": 3, \"kg\": 7}"));
+    assertThat(notices).noneMatch(notice -> notice.contains("loaded again"));
+  }
+
+  @Test
+  void collectionsOfTwoDatabasesMayBeAddedOneAfterTheOther() {
+    MongoDatabase other = server.newDatabase();
+    MongoCollection<BsonDocument> later = MongoDbServer.create(other, "later", "{}");
+    MongoCollection<BsonDocument> first = create("first", "{_id: 1}");
+    Supplier<Replication.Builder> asRoot =
+        () -> MiniFlink.replication(server.address(source), target.address()).tables("first").once();
+    asRoot.get().build().run();
+
+    first.insertOne(bson("{_id: 2}"));
+    later.insertOne(bson("{_id: 1}"));
+    points.onceAt(FailurePoint.SNAPSHOT_TAKEN, () -> later.insertOne(bson("{_id: 2}")));
+    asRoot.get().tables(other.getName() + ".*").build().run();
+    asRoot.get().tables(other.getName() + ".*").build().run();
+
+    assertCopied("first");
+    assertThat(target.value("SELECT string_agg(_id, ',' ORDER BY _id) FROM later")).isEqualTo("1,2");
+    other.drop();
+  }
+
+  @Test
+  void anIdlePositionKeepsMovingAndADropStopsTheJob() {
+    MongoCollection<BsonDocument> idle = create("idle", "{_id: 1}");
+    try (ReplicationJob job = replication("idle").build().start()) {
+      MiniFlink.eventually(job.client(), () -> assertCopied("idle"));
+
+      BsonTimestamp elsewhere;
+      try (ClientSession session = server.client().startSession()) {
+        server.client().getDatabase("filler").getCollection("filler").insertOne(session, new Document());
+        elsewhere = session.getOperationTime();
+      }
+      MiniFlink.eventually(job.client(), () -> assertThat(position()).isGreaterThan(elsewhere));
+
+      idle.drop();
+      assertThatThrownBy(job::await).hasMessageContainingAll(named("idle"), "was dropped or renamed", "Remedy");
+    }
+    assertThat(target.value("SELECT count(*) FROM idle")).isEqualTo("1");
+  }
+
+  @Test
+  void aRenameStopsTheJobUntilTheCollectionIsReloaded() {
+    MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
+    catchUp("parcels");
+
+    parcels.renameCollection(new MongoNamespace(named("away")));
+    source.getCollection("away").deleteMany(new Document());
+    source.getCollection("away").renameCollection(parcels.getNamespace());
+    assertThatThrownBy(() -> catchUp("parcels")).hasMessageContainingAll(named("parcels"), "rename", "--reload");
+
+    create("next", "{_id: 2}").renameCollection(parcels.getNamespace(), new RenameCollectionOptions().dropTarget(true));
+    assertThatThrownBy(() -> catchUp("parcels")).hasMessageContainingAll("was replaced by another", "--reload");
+
+    // The change stream then starts at that very rename, which ends its cursor.
+    replication("parcels").reload("*.*").once().build().run();
+    parcels.insertOne(bson("{_id: 3}"));
+    catchUp("parcels");
+    assertCopied("parcels");
+  }
+
+  @Test
+  void anUpdateWithoutItsPostImageLoadsTheCollectionAgainAndSaysSo() {
+    MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
+    catchUp("parcels");
+    String images = "{collMod: 'parcels', changeStreamPreAndPostImages: {enabled: %s}}";
+    source.runCommand(bson(images.formatted(false)));
+    parcels.updateOne(bson("{_id: 1}"), bson("{$set: {kg: 5}}"));
+    source.runCommand(bson(images.formatted(true)));
+
+    catchUp("parcels");
+
+    assertCopied("parcels");
+    assertThat(notices).anyMatch(notice -> notice.matches(".*document 1 .*post-image.*loaded again.*"));
+  }
+
+  @Test
+  void aRolledOverOplogIsAStopAndAReloadRemovesWhatWasDeletedInTheGap() {
+    MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}", "{_id: 2}");
+    catchUp("parcels");
+    parcels.deleteOne(bson("{_id: 1}"));
+    server.rollOplogOver();
+
+    assertThatThrownBy(() -> catchUp("parcels"))
+        .hasMessageContainingAll("oplog has rolled over", "would miss changes", "--reload '*.*'");
+    replication("parcels").reload("*.*").once().build().run();
+    assertCopied("parcels");
+  }
+
+  @Test
+  void aLoadThatOutlastsItsSnapshotSaysWhichSettingToRaise() {
+    MongoCollection<BsonDocument> slow = create("slow", "{_id: 1}");
+    points.onceAt(
+        FailurePoint.SNAPSHOT_TAKEN,
+        () -> {
+          Document read = Document.parse("{find: 'slow', readConcern: {level: 'snapshot'}}");
+          slow.insertOne(bson("{_id: 2}"));
+          Object time = source.runCommand(read).get("cursor", Document.class).get("atClusterTime");
+          read.get("readConcern", Document.class).append("atClusterTime", time);
+          keepSnapshots(0);
+          await()
+              .untilAsserted(
+                  () -> {
+                    slow.insertOne(new BsonDocument());
+                    assertThatThrownBy(() -> source.runCommand(read)).hasMessageContaining("SnapshotTooOld");
+                  });
+        });
+    try {
+      assertThatThrownBy(() -> catchUp("slow"))
+          .hasMessageContainingAll(named("slow"), "outlasted", "minSnapshotHistoryWindowInSeconds");
+    } finally {
+      keepSnapshots(300);
+    }
+  }
+
+  @Test
+  void checkListsEveryProblemWithACommandThatMendsIt() {
+    source.createCollection("plain");
+    source.createView("seen", "plain", List.of());
+
+    List<String> problems = replication("plain").tables("seen", "absent", "secret.c").build().check();
+
+    assertThat(problems)
+        .satisfiesExactlyInAnyOrder(
+            each -> assertThat(each).contains(named("plain"), "no post-images"),
+            each -> assertThat(each).contains(named("seen"), "is a view"),
+            each -> assertThat(each).contains("no collection absent"),
+            each -> assertThat(each).contains("grantRolesToUser", "{role: \"read\", db: \"secret\"}"));
+    String remedy = problems.stream().filter(each -> each.contains("collMod")).findAny().orElseThrow();
+    source.runCommand(bson(remedy.replaceFirst("(?s).*runCommand\\((.*)\\)", "$1")));
+    assertThat(replication("*").build().check()).isEmpty();
+    try (MongoDbServer alone = MongoDbServer.standalone()) {
+      assertThat(check(alone.direct())).contains("no member of a replica set", "rs.initiate()");
+    }
+  }
+
+  @Test
+  void noErrorShowsAPassword() {
+    assertThat(failure(address.replace("s3cr", "s3cr-wrong"))).contains("does not accept the user").doesNotContain("s3cr");
+    assertThat(failure(address + "&w=1&journal=true&maxPoolSize=many")).contains("maxpoolsize").doesNotContain("s3cr");
+    assertThat(failure(address + "&authMechanismProperties=s3cr")).contains("is refused").doesNotContain("s3cr");
+  }
+
+  /** Returns the whole stack trace of a failure to connect. */
+  private static String failure(String from) {
+    Address wrong = new Address(from);
+    StringWriter trace = new StringWriter();
+    try (Source connection = Connector.of(wrong).source(wrong, notice -> {})) {
+      catchThrowable(connection::identity).printStackTrace(new PrintWriter(trace));
+    }
+    return trace.toString();
+  }
+
+  private String check(String from) {
+    return String.join("\n", MiniFlink.replication(from, target.address()).tables("c").build().check());
+  }
+
+  private void keepSnapshots(int seconds) {
+    server.admin(new Document("setParameter", 1).append("minSnapshotHistoryWindowInSeconds", seconds));
+  }
+
+  private BsonTimestamp position() {
+    Address to = new Address(target.address());
+    try (Target database = Connector.of(to).target(to, notices::add)) {
+      String[] place = database.progress().get(0).position().place().split(":");
+      return new BsonTimestamp(Integer.parseInt(place[0]), Integer.parseInt(place[1]));
+    }
+  }
+
+  private Replication.Builder replication(String collection) {
+    return MiniFlink.replication(address, target.address()).tables(named(collection)).onNotice(notices::add);
+  }
+
+  private void catchUp(String collection) {
+    replication(collection).once().build().run();
+  }
+}
