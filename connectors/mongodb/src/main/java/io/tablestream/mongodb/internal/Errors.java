@@ -2,6 +2,7 @@ package io.tablestream.mongodb.internal;
 
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoException;
+import com.mongodb.MongoIncompatibleDriverException;
 import com.mongodb.MongoInterruptedException;
 import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoSocketException;
@@ -49,6 +50,9 @@ final class Errors {
     }
     if (error instanceof MongoCommandException refusal) {
       return refused(refusal, what);
+    }
+    if (error instanceof MongoIncompatibleDriverException) {
+      return new Fatal(what + ": " + error.getMessage(), "Use MongoDB 7.0 or later.", error);
     }
     if (error instanceof MongoTimeoutException) {
       return new Retry(what + ": " + whyNoPrimary(String.valueOf(error.getMessage())), error);

@@ -1,6 +1,5 @@
 package io.tablestream.mongodb.internal;
 
-import io.tablestream.internal.spi.Caller;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -9,6 +8,7 @@ import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.History;
@@ -74,7 +74,8 @@ final class MongoDbHistory implements History {
 
   @Override
   public Table survey(String slot, TableName table) {
-    Findings findings = new Findings(new Caller.InSql("start the stream anew", "give it another name"));
+    Findings findings =
+        new Findings(new Caller.InSql("start the stream anew", "give it another name"));
     source.survey(new Selection(List.of(TablePattern.exactly(table)), List.of()), slot, findings);
     Fatal.ifAny(findings.problems());
     return Documents.table(table);

@@ -43,7 +43,7 @@ final class MongoDbLog implements Log {
     this.markedPlace = place;
     this.sample = server.state();
     this.decoder = new Decoder(request, this::verify);
-    this.receiver = new Receiver(server.another(), request);
+    this.receiver = new Receiver(server.another(), request, end);
   }
 
   /** Ends at the first transaction's end after a chunk's worth, so that a barrier need not wait. */

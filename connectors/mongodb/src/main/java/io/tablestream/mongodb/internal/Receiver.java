@@ -33,19 +33,23 @@ final class Receiver implements AutoCloseable {
    */
   private static final int AFTER_EVENTS_MILLIS = 1;
 
-  private static final int IDLE_MILLIS = 200;
+  private static final int IDLE_MILLIS = 100;
   private static final String INVALIDATE = "invalidate";
 
   private final Server server;
   private final Log.Request request;
   private final List<TableName> names;
   private final Place start;
+  private final long end;
   private final BlockingQueue<Chunk> chunks = new ArrayBlockingQueue<>(1);
   private final Thread thread = new Thread(this::run, "tablestream-change-stream");
   private volatile boolean closed;
 
-  /** Starts reading, on a connection that it closes. */
-  Receiver(Server server, Log.Request request) {
+  /**
+   * Starts reading, on a connection that it closes, until it has reached the version {@code end}.
+   */
+  Receiver(Server server, Log.Request request, long end) {
+    this.end = end;
     this.server = server;
     this.request = request;
     this.names = request.tables().stream().map(Table::name).toList();
@@ -106,7 +110,11 @@ final class Receiver implements AutoCloseable {
         events.removeIf(event -> event.operation().equals(INVALIDATE));
         BsonTimestamp read = Place.timeOf(requireNonNull(batch.token()));
         boolean atEnd = batch.documents().isEmpty();
-        hand(new Chunk(events, (atEnd ? Place.after(read) : Place.before(read)).version(), null));
+        long reached = (atEnd ? Place.after(read) : Place.before(read)).version();
+        hand(new Chunk(events, reached, null));
+        if (reached >= end) {
+          closed = true;
+        }
         wait = atEnd ? IDLE_MILLIS : AFTER_EVENTS_MILLIS;
       }
       return requireNonNull(batch.token());
@@ -142,10 +150,19 @@ final class Receiver implements AutoCloseable {
     }
   }
 
-  /** The thread ends the cursor and the connection once the server has answered. */
+  /** Waits a moment for the thread to end its cursor, since Flink may then unload our classes. */
   @Override
   public void close() {
     closed = true;
     chunks.clear();
+    boolean interrupted = Thread.interrupted();
+    try {
+      thread.join(5L * IDLE_MILLIS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

@@ -1,25 +1,26 @@
 package io.tablestream.mongodb.internal;
 
-import java.math.BigDecimal;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.tablestream.TableName;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tablestream.TableName;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Random;
 import org.bson.BsonDateTime;
+import org.bson.BsonDecimal128;
 import org.bson.BsonDocument;
-import org.bson.codecs.BsonDocumentCodec;
 import org.bson.BsonDouble;
 import org.bson.BsonInt32;
 import org.bson.BsonInt64;
 import org.bson.BsonNull;
 import org.bson.BsonString;
 import org.bson.RawBsonDocument;
-import org.bson.BsonDecimal128;
+import org.bson.codecs.BsonDocumentCodec;
 import org.bson.types.Decimal128;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExtendedJsonTest {
   @ParameterizedTest
@@ -77,7 +78,9 @@ class ExtendedJsonTest {
               .append("date", new BsonDateTime(random.nextLong() >> random.nextInt(64)))
               .append(
                   "decimal",
-                  new BsonDecimal128(new Decimal128(BigDecimal.valueOf(random.nextLong(), random.nextInt(-99, 99)))));
+                  new BsonDecimal128(
+                      new Decimal128(
+                          BigDecimal.valueOf(random.nextLong(), random.nextInt(-99, 99)))));
 
       assertThat(BsonDocument.parse(ExtendedJson.of(raw(document)))).isEqualTo(document);
     }
@@ -85,7 +88,8 @@ class ExtendedJsonTest {
 
   @Test
   void aFieldThatIsNamedLikeAWrapperHasAnotherText() {
-    BsonDocument document = new BsonDocument("v", new BsonDocument("$numberLong", new BsonString("1")));
+    BsonDocument document =
+        new BsonDocument("v", new BsonDocument("$numberLong", new BsonString("1")));
 
     assertThat(ExtendedJson.of(raw(document))).isEqualTo("{\"v\": {\"\\u0024numberLong\": \"1\"}}");
   }
@@ -93,10 +97,16 @@ class ExtendedJsonTest {
   @Test
   void aLoneSurrogateInAValueOrANameIsAnErrorThatNamesTheDocument() {
     for (BsonDocument inner :
-        List.of(new BsonDocument("v", new BsonString("a\uD800")), new BsonDocument("\uDC00", BsonNull.VALUE))) {
-      RawBsonDocument outer = raw(new BsonDocument("event", new BsonDocument("_id", new BsonInt32(7)).append("in", inner)));
+        List.of(
+            new BsonDocument("v", new BsonString("a\uD800")),
+            new BsonDocument("\uDC00", BsonNull.VALUE))) {
+      RawBsonDocument outer =
+          raw(
+              new BsonDocument(
+                  "event", new BsonDocument("_id", new BsonInt32(7)).append("in", inner)));
 
-      assertThatThrownBy(() -> Documents.row(new TableName("d", "c"), (RawBsonDocument) outer.get("event")))
+      assertThatThrownBy(
+              () -> Documents.row(new TableName("d", "c"), (RawBsonDocument) outer.get("event")))
           .hasMessageContainingAll("{\"_id\": 7}", "d.c", "not UTF-8", "Remedy");
     }
   }

@@ -1,8 +1,9 @@
 package io.tablestream.mongodb.internal;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import org.bson.BsonTimestamp;
+import org.junit.jupiter.api.Test;
 
 class PlaceTest {
   @Test

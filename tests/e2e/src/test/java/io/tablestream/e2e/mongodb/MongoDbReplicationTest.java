@@ -1,5 +1,7 @@
 package io.tablestream.e2e.mongodb;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import io.tablestream.internal.support.Address;
 import java.util.ArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -53,10 +55,10 @@ class MongoDbReplicationTest extends WithMongoDb {
   @RegisterExtension final FailurePoints points = new FailurePoints();
   private final List<String> notices = new CopyOnWriteArrayList<>();
 
-  @Test
-  void idsOfMixedTypesAllArriveThroughALoadOfSeveralRanges() {
-    MongoCollection<BsonDocument> mixed =
-        MongoDbServer.create(source, "mixed", "{collation: {locale: 'en', strength: 2}}");
+  @ParameterizedTest
+  @ValueSource(strings = {"{collation: {locale: 'en', strength: 2}}", "{clusteredIndex: {key: {_id: 1}, unique: true}}"})
+  void idsOfMixedTypesAllArriveThroughALoadOfSeveralRanges(String options) {
+    MongoCollection<BsonDocument> mixed = MongoDbServer.create(source, "mixed", options);
     List<BsonDocument> documents = new ArrayList<>();
     for (int i = 0; i < 8200; i++) {
       for (String id : List.of("%d", "'%d'", "%d.5", "{k: %d}", i % 2 == 0 ? "'a%d'" : "'B%d'")) {
@@ -143,14 +145,28 @@ class MongoDbReplicationTest extends WithMongoDb {
       }
       MiniFlink.eventually(job.client(), () -> assertThat(position()).isGreaterThan(elsewhere));
 
+      assertThatThrownBy(replication("idle").build()::drop).hasMessageContaining("is running");
       idle.drop();
       assertThatThrownBy(job::await).hasMessageContainingAll(named("idle"), "was dropped or renamed", "Remedy");
     }
+    replication("idle").build().drop();
     assertThat(target.value("SELECT count(*) FROM idle")).isEqualTo("1");
   }
 
   @Test
-  void aRenameStopsTheJobUntilTheCollectionIsReloaded() {
+  void aJobOutlivesAnElection() {
+    MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
+    try (ReplicationJob job = replication("parcels").build().start()) {
+      MiniFlink.eventually(job.client(), () -> assertCopied("parcels"));
+
+      server.admin(new Document("replSetStepDown", 1).append("force", true).append("secondaryCatchUpPeriodSecs", 0));
+      parcels.insertOne(bson("{_id: 2}"));
+
+      MiniFlink.eventually(job.client(), () -> assertCopied("parcels"));
+    }
+  }
+
+  TheJobUntilTheCollectionIsReloaded() {
     MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
     catchUp("parcels");
 

@@ -1,5 +1,7 @@
 package io.tablestream.e2e.mongodb;
 
+import java.time.Instant;
+import static org.awaitility.Awaitility.await;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import java.util.List;
@@ -61,6 +63,8 @@ class MongoDbSqlTest extends WithMongoDb {
             .formatted(stream));
     assertThat(target.rows("TABLE latest")).containsExactlyInAnyOrder(List.of("\"1\"", "3"), List.of("2", "4"));
     assertThat(SQL.lines(changes)).isEmpty();
+    assertThat(SQL.lines("SELECT has_data, stale FROM information_schema.streams WHERE name = '" + stream + "'"))
+        .containsExactly("f|f");
 
     parcels.drop();
     assertRefused(changes, "is stale", "was dropped or renamed");
@@ -76,6 +80,21 @@ class MongoDbSqlTest extends WithMongoDb {
 
     assertThat(SQL.lines("SELECT __change_type, CHAR_LENGTH(doc), SUBSTRING(doc, 1, 18) FROM " + stream))
         .containsExactly("UPDATE_BEFORE|9000019|{\"_id\": 1, \"v\": \"a", "UPDATE_AFTER|9000020|{\"_id\": 1, \"v\": \"b");
+  }
+
+  @Test
+  void aTableStreamMayStartAtATimeThatAnOlderOneCovers() {
+    MongoCollection<BsonDocument> parcels = create("parcels");
+    String on = " ON TABLE " + docs + "." + named("parcels");
+    SQL.run("CREATE TABLE STREAM older" + on);
+    parcels.insertOne(bson("{_id: 1}"));
+    Instant between = Instant.now();
+    await().until(() -> Instant.now().isAfter(between.plusMillis(1))); // The oplog counts milliseconds.
+    parcels.insertOne(bson("{_id: 2}"));
+
+    SQL.run("CREATE TABLE STREAM %s %s TIMESTAMP AS OF '%s'".formatted(stream, on, between));
+
+    assertThat(SQL.lines("SELECT _id FROM " + stream)).containsExactly("2");
   }
 
   @Test
