@@ -17,6 +17,7 @@ public final class MongoDbConnector implements Connector {
     return List.of("mongodb", "mongodb+srv");
   }
 
+  @Override
   public boolean hasSchemas() {
     return false;
   }

@@ -145,41 +145,7 @@ final class MongoDbHistory implements History {
 
   @Override
   public void read(String slot, Map<Table, Cursor> from, String until, Predicate<RowChange> out) {
-    Map<TableName, String> shapes = new HashMap<>();
-    Map<TableName, Long> skipped = new HashMap<>();
-    long start = version(until);
-    for (Map.Entry<Table, Cursor> each : from.entrySet()) {
-      long version = version(each.getValue().place());
-      shapes.put(each.getKey().name(), each.getValue().shape());
-      skipped.put(each.getKey().name(), version - 1);
-      start = Math.min(start, version);
-    }
-    if (start == version(until)) {
-      return;
-    }
-    Semaphore arrived = new Semaphore(0);
-    Log.Request request =
-        new Log.Request(
-            slot,
-            new Place(start).toString(),
-            List.copyOf(from.keySet()),
-            shapes,
-            skipped,
-            true,
-            arrived::release);
-    try (Log log = new MongoDbLog(server, request, version(until))) {
-      while (!log.hasReached(until)) {
-        arrived.drainPermits();
-        if (!log.poll(change -> Enough.unless(out.test(change)))) {
-          arrived.acquire();
-        }
-      }
-      log.verify();
-    } catch (Enough enough) {
-      // Closing the log has ended the read, even in the middle of a transaction.
-    } catch (InterruptedException e) {
-      throw Retry.interrupted(e);
-    }
+    MongoDbLog.read(server, from, until, out);
   }
 
   /** No slot bounds a read. Whether the oplog does is for {@link #gap} to say. */

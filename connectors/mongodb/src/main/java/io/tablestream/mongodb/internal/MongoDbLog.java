@@ -1,5 +1,13 @@
 package io.tablestream.mongodb.internal;
 
+import io.tablestream.internal.support.Enough;
+import java.util.HashMap;
+import java.util.List;
+import io.tablestream.internal.support.Retry;
+import java.util.concurrent.Semaphore;
+import io.tablestream.internal.spi.Cursor;
+import java.util.function.Predicate;
+import io.tablestream.internal.model.Table;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
@@ -44,6 +52,40 @@ final class MongoDbLog implements Log {
     this.sample = server.state();
     this.decoder = new Decoder(request, this::verify);
     this.receiver = new Receiver(server.another(), request, end);
+  }
+
+  /** See {@link History#read}. */
+  static void read(Server server, Map<Table, Cursor> from, String until, Predicate<RowChange> out) {
+    Map<TableName, String> shapes = new HashMap<>();
+    Map<TableName, Long> skipped = new HashMap<>();
+    long end = Place.parse(until).version();
+    long start = end;
+    for (Map.Entry<Table, Cursor> each : from.entrySet()) {
+      long version = Place.parse(each.getValue().place()).version();
+      shapes.put(each.getKey().name(), each.getValue().shape());
+      skipped.put(each.getKey().name(), version - 1);
+      start = Math.min(start, version);
+    }
+    if (start == end) {
+      return;
+    }
+    Semaphore arrived = new Semaphore(0);
+    Request request =
+        new Request(
+            "", new Place(start).toString(), List.copyOf(from.keySet()), shapes, skipped, true, arrived::release);
+    try (Log log = new MongoDbLog(server, request, end)) {
+      while (!log.hasReached(until)) {
+        arrived.drainPermits();
+        if (!log.poll(change -> Enough.unless(out.test(change)))) {
+          arrived.acquire();
+        }
+      }
+      log.verify();
+    } catch (Enough enough) {
+      // Closing the log has ended the read, even in the middle of a transaction.
+    } catch (InterruptedException e) {
+      throw Retry.interrupted(e);
+    }
   }
 
   /** Ends at the first transaction's end after a chunk's worth, so that a barrier need not wait. */

@@ -1,5 +1,12 @@
 package io.tablestream.mongodb.internal;
 
+import java.util.concurrent.atomic.AtomicReference;
+import io.tablestream.internal.support.Fatal;
+import java.time.Instant;
+import io.tablestream.internal.spi.Moment;
+import io.tablestream.internal.model.Times;
+import static java.util.Objects.requireNonNull;
+import io.tablestream.internal.spi.Cursor;
 import com.mongodb.MongoException;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
@@ -29,6 +36,7 @@ final class MongoDbSource implements Source {
   private static final int PROBE_MILLIS = 500;
 
   private final Server server;
+  private List<Table> surveyed = List.of();
 
   MongoDbSource(Server server) {
     this.server = server;
@@ -52,7 +60,8 @@ final class MongoDbSource implements Source {
 
   @Override
   public List<Table> survey(Selection selection, String slot, Findings findings) {
-    return new Survey(server, findings).make(selection);
+    surveyed = new Survey(server, findings).make(selection);
+    return surveyed;
   }
 
   /** A snapshot is only a cluster time, so there can be any number. */
@@ -122,6 +131,44 @@ final class MongoDbSource implements Source {
   @Override
   public String attach(String slot) {
     return now();
+  }
+
+  /** A cluster time only counts seconds, so the surveyed collections' changes are read from just before. */
+  @Override
+  public String placeAt(Instant time) {
+    Server.State now = server.state();
+    if (time.isAfter(Times.instant(now.micros()))) {
+      throw new Fatal(
+          "The start %s is in the future: the source's time is %s.".formatted(time, Times.instant(now.micros())),
+          "Name an earlier time, and check its zone.");
+    }
+    Place early = Place.of(Math.max(1, time.getEpochSecond() - 1), 1);
+    AtomicReference<Place> start = new AtomicReference<>(now.end());
+    if (early.version() < now.end().version() && gap("", early.toString()) != null) {
+      throw new Fatal("The oplog no longer reaches back to " + time + ".", "Name a later time, or use --start initial.");
+    }
+    Map<TableName, String> shapes = publish("", surveyed);
+    Map<Table, Cursor> from = new HashMap<>();
+    for (Table table : surveyed) {
+      from.put(table, new Cursor(new Moment(early.toString(), 0), requireNonNull(shapes.get(table.name()))));
+    }
+    try {
+      MongoDbLog.read(
+          server,
+          from,
+          now.end().toString(),
+          change -> {
+            boolean later = change.commitTime().isAfter(time);
+            if (later) {
+              start.set(new Place(change.commitVersion()));
+            }
+            return !later;
+          });
+    } catch (Doubt.Raised raised) {
+      throw new Fatal(
+          "The collection " + raised.getMessage() + ".", "Name a later time, or use --start initial.", raised);
+    }
+    return requireNonNull(start.get()).toString();
   }
 
   @Override

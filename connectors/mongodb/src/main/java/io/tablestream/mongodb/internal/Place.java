@@ -24,7 +24,7 @@ record Place(long version) {
         Long.parseLong(text.substring(0, colon)), Integer.parseInt(text.substring(colon + 1)));
   }
 
-  private static Place of(long seconds, int increment) {
+  static Place of(long seconds, int increment) {
     return new Place((seconds << INCREMENT_BITS) + increment);
   }
 

@@ -1,5 +1,6 @@
 package io.tablestream.e2e.mongodb;
 
+import java.time.Instant;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import io.tablestream.internal.support.Address;
@@ -113,6 +114,19 @@ class MongoDbReplicationTest extends WithMongoDb {
   }
 
   @Test
+  void aReplicationMayStartAtATime() {
+    MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
+    Instant between = Instant.now();
+    await().until(() -> Instant.now().isAfter(between.plusMillis(1))); // The oplog counts milliseconds.
+    parcels.insertOne(bson("{_id: 2}"));
+
+    assertThat(replication("parcels").startAt(between.plusSeconds(3600)).build().check()).singleElement().asString().contains("in the future");
+    replication("parcels").startAt(between).once().build().run();
+
+    assertThat(target.rows("SELECT _id FROM parcels")).containsExactly(List.of("2"));
+  }
+
+  @Test
   void collectionsOfTwoDatabasesMayBeAddedOneAfterTheOther() {
     MongoDatabase other = server.newDatabase();
     MongoCollection<BsonDocument> later = MongoDbServer.create(other, "later", "{}");
@@ -166,7 +180,8 @@ class MongoDbReplicationTest extends WithMongoDb {
     }
   }
 
-  TheJobUntilTheCollectionIsReloaded() {
+  @Test
+  void aRenameStopsTheJobUntilTheCollectionIsReloaded() {
     MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
     catchUp("parcels");
 
@@ -209,6 +224,10 @@ class MongoDbReplicationTest extends WithMongoDb {
 
     assertThatThrownBy(() -> catchUp("parcels"))
         .hasMessageContainingAll("oplog has rolled over", "would miss changes", "--reload '*.*'");
+    assertThat(replication("parcels").name("late").targetSchema("late").startAt(Instant.EPOCH).build().check())
+        .singleElement()
+        .asString()
+        .contains("no longer reaches back");
     replication("parcels").reload("*.*").once().build().run();
     assertCopied("parcels");
   }
