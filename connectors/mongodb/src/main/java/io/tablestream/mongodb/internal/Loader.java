@@ -26,6 +26,7 @@ final class Loader {
   private static final int MOST_RANGES = 256;
   private static final int SAMPLES_PER_RANGE = 16;
   private static final String OPEN = "";
+  private static final BsonDocument HIGHEST = BsonDocument.parse("{_id: {$maxKey: 1}}");
 
   private Loader() {}
 
@@ -45,7 +46,7 @@ final class Loader {
               new BsonDocument("$sort", Server.command(Documents.ID, 1)));
       List<RawBsonDocument> ids =
           Batches.all(server, name.schema(), Batches.aggregate(name.table(), pipeline));
-      for (int i = SAMPLES_PER_RANGE; i < ids.size(); i += SAMPLES_PER_RANGE) {
+      for (int i = SAMPLES_PER_RANGE; i < ids.size() - 1; i += SAMPLES_PER_RANGE) {
         cuts.add(encode(ids.get(i)));
       }
     }
@@ -69,32 +70,42 @@ final class Loader {
 
   static void read(
       Server server, Table table, Range range, Commit snapshot, Consumer<LoadRows> out) {
-    BsonDocument find = find(table.name(), Place.parse(range.where().get(0)));
-    bound(find, "min", range.where().get(1));
-    bound(find, "max", range.where().get(2));
     RowBuilder block = new RowBuilder(LoadRows.BYTES);
     AtomicInteger count = new AtomicInteger();
-    read(
-        server,
-        table.name(),
-        find,
+    Consumer<RawBsonDocument> add =
         document -> {
           Documents.add(table.name(), document, block);
           count.incrementAndGet();
           if (block.size() >= LoadRows.BYTES) {
             out.accept(new LoadRows(table, snapshot, block.take(), count.getAndSet(0)));
           }
-        });
+        };
+    finds(range).forEach(find -> read(server, table.name(), find, add));
     if (count.get() > 0) {
       out.accept(new LoadRows(table, snapshot, block.take(), count.get()));
     }
   }
 
-  private static void bound(BsonDocument find, String side, String cut) {
-    if (!cut.equals(OPEN)) {
-      find.append(side, new RawBsonDocument(Base64.getDecoder().decode(cut)))
-          .append("hint", Server.command(Documents.ID, 1));
+  /** An upper bound leaves its own id out, so the highest id there can be is asked for by itself. */
+  private static List<BsonDocument> finds(Range range) {
+    Place snapshot = Place.parse(range.where().get(0));
+    String from = range.where().get(1);
+    String to = range.where().get(2);
+    BsonDocument find = find(range.table(), snapshot);
+    if (from.equals(OPEN) && to.equals(OPEN)) {
+      return List.of(find);
     }
+    find.append("hint", Server.command(Documents.ID, 1));
+    if (!from.equals(OPEN)) {
+      find.append("min", decode(from));
+    }
+    return to.equals(OPEN)
+        ? List.of(find.append("max", HIGHEST), find(range.table(), snapshot).append("filter", HIGHEST))
+        : List.of(find.append("max", decode(to)));
+  }
+
+  private static RawBsonDocument decode(String cut) {
+    return new RawBsonDocument(Base64.getDecoder().decode(cut));
   }
 
   /** Gives every document that a collection held at a place. */
