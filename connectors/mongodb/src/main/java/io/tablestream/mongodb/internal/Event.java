@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 record Event(List<RawBsonDocument> fragments) {
   static boolean isLast(RawBsonDocument fragment) {
     BsonValue split = fragment.get("splitEvent");
-    return split == null || split.asDocument().get("fragment").equals(split.asDocument().get("of"));
+    return split == null || split.asDocument().getNumber("fragment").equals(split.asDocument().getNumber("of"));
   }
 
   String operation() {

@@ -86,7 +86,9 @@ final class Loader {
     }
   }
 
-  /** An upper bound leaves its own id out, so the highest id there can be is asked for by itself. */
+  /**
+   * An upper bound leaves its own id out, so the highest id there can be is asked for by itself.
+   */
   private static List<BsonDocument> finds(Range range) {
     Place snapshot = Place.parse(range.where().get(0));
     String from = range.where().get(1);
@@ -100,7 +102,8 @@ final class Loader {
       find.append("min", decode(from));
     }
     return to.equals(OPEN)
-        ? List.of(find.append("max", HIGHEST), find(range.table(), snapshot).append("filter", HIGHEST))
+        ? List.of(
+            find.append("max", HIGHEST), find(range.table(), snapshot).append("filter", HIGHEST))
         : List.of(find.append("max", decode(to)));
   }
 

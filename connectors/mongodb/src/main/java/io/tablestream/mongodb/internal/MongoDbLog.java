@@ -1,22 +1,22 @@
 package io.tablestream.mongodb.internal;
 
-import io.tablestream.internal.support.Enough;
-import java.util.HashMap;
-import java.util.List;
-import io.tablestream.internal.support.Retry;
-import java.util.concurrent.Semaphore;
-import io.tablestream.internal.spi.Cursor;
-import java.util.function.Predicate;
-import io.tablestream.internal.model.Table;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Log;
+import io.tablestream.internal.support.Enough;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** A change stream, in whole transactions. A transaction is all the events of one cluster time. */
 final class MongoDbLog implements Log {
@@ -72,7 +72,13 @@ final class MongoDbLog implements Log {
     Semaphore arrived = new Semaphore(0);
     Request request =
         new Request(
-            "", new Place(start).toString(), List.copyOf(from.keySet()), shapes, skipped, true, arrived::release);
+            "",
+            new Place(start).toString(),
+            List.copyOf(from.keySet()),
+            shapes,
+            skipped,
+            true,
+            arrived::release);
     try (Log log = new MongoDbLog(server, request, end)) {
       while (!log.hasReached(until)) {
         arrived.drainPermits();

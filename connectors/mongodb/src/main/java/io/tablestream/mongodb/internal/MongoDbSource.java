@@ -1,29 +1,30 @@
 package io.tablestream.mongodb.internal;
 
-import java.util.concurrent.atomic.AtomicReference;
-import io.tablestream.internal.support.Fatal;
-import java.time.Instant;
-import io.tablestream.internal.spi.Moment;
-import io.tablestream.internal.model.Times;
 import static java.util.Objects.requireNonNull;
-import io.tablestream.internal.spi.Cursor;
+
 import com.mongodb.MongoException;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.Times;
+import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Log;
+import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.spi.Range;
 import io.tablestream.internal.spi.Snapshot;
 import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.bson.BsonDocument;
@@ -133,24 +134,32 @@ final class MongoDbSource implements Source {
     return now();
   }
 
-  /** A cluster time only counts seconds, so the surveyed collections' changes are read from just before. */
+  /**
+   * A cluster time only counts seconds, so the surveyed collections' changes are read from just
+   * before.
+   */
   @Override
   public String placeAt(Instant time) {
     Server.State now = server.state();
     if (time.isAfter(Times.instant(now.micros()))) {
       throw new Fatal(
-          "The start %s is in the future: the source's time is %s.".formatted(time, Times.instant(now.micros())),
+          "The start %s is in the future: the source's time is %s."
+              .formatted(time, Times.instant(now.micros())),
           "Name an earlier time, and check its zone.");
     }
     Place early = Place.of(Math.max(1, time.getEpochSecond() - 1), 1);
     AtomicReference<Place> start = new AtomicReference<>(now.end());
     if (early.version() < now.end().version() && gap("", early.toString()) != null) {
-      throw new Fatal("The oplog no longer reaches back to " + time + ".", "Name a later time, or use --start initial.");
+      throw new Fatal(
+          "The oplog no longer reaches back to " + time + ".",
+          "Name a later time, or use --start initial.");
     }
     Map<TableName, String> shapes = publish("", surveyed);
     Map<Table, Cursor> from = new HashMap<>();
     for (Table table : surveyed) {
-      from.put(table, new Cursor(new Moment(early.toString(), 0), requireNonNull(shapes.get(table.name()))));
+      from.put(
+          table,
+          new Cursor(new Moment(early.toString(), 0), requireNonNull(shapes.get(table.name()))));
     }
     try {
       MongoDbLog.read(
@@ -166,7 +175,9 @@ final class MongoDbSource implements Source {
           });
     } catch (Doubt.Raised raised) {
       throw new Fatal(
-          "The collection " + raised.getMessage() + ".", "Name a later time, or use --start initial.", raised);
+          "The collection " + raised.getMessage() + ".",
+          "Name a later time, or use --start initial.",
+          raised);
     }
     return requireNonNull(start.get()).toString();
   }

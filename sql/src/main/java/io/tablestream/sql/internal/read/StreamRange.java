@@ -92,7 +92,9 @@ public record StreamRange(
     }
   }
 
-  /** A stream on a collection gives each document as a change has left it, and so none for a delete. */
+  /**
+   * A stream on a collection gives each document as a change has left it, and so none for a delete.
+   */
   private void withoutOldRow(RowChange change, Consumer<RowChange> out) {
     if (change.op() == RowChange.Op.DELETE) {
       Change keyOnly = change;

@@ -147,7 +147,8 @@ final class StreamStatements {
     context.connections().history(location); // A location with no log says so before all else.
     if (context.connections().location(location).connector().hasCollections() != collection) {
       throw new Fatal(
-          "The location %s has %s.".formatted(location, collection ? "no collections" : "collections"),
+          "The location %s has %s."
+              .formatted(location, collection ? "no collections" : "collections"),
           collection
               ? "Name another LOCATION, or a table with TABLE = 'schema.table'."
               : "Name one with COLLECTION = 'database.collection'.");

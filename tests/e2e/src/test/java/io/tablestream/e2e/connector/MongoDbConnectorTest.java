@@ -1,13 +1,13 @@
 package io.tablestream.e2e.connector;
 
-import org.apache.flink.core.execution.JobClient;
-import io.tablestream.testkit.MongoDbServer;
-import org.junit.jupiter.api.Test;
-import org.bson.BsonDocument;
-import com.mongodb.client.model.Filters;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
+import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
+import io.tablestream.testkit.MongoDbServer;
+import org.apache.flink.core.execution.JobClient;
+import org.bson.BsonDocument;
+import org.junit.jupiter.api.Test;
 
 class MongoDbConnectorTest extends TableApi {
   @Test
@@ -18,7 +18,8 @@ class MongoDbConnectorTest extends TableApi {
     parcels.insertOne(BsonDocument.parse("{_id: 1, city: 'Oslo'}"));
     parcels.insertOne(BsonDocument.parse("{_id: 2, city: 'Oslo'}"));
     open();
-    declare("parcels", "_id STRING, doc STRING", server.newReader(docs), docs.getName() + ".parcels");
+    declare(
+        "parcels", "_id STRING, doc STRING", server.newReader(docs), docs.getName() + ".parcels");
     into("cities", "city STRING PRIMARY KEY NOT ENFORCED, n BIGINT");
 
     JobClient job =

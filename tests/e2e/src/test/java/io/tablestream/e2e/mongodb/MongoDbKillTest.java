@@ -1,24 +1,25 @@
 package io.tablestream.e2e.mongodb;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Retry;
 import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.Cli;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.time.Duration;
-import io.tablestream.internal.support.FailurePoint;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Random;
-import io.tablestream.internal.support.Retry;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
-import com.mongodb.client.ClientSession;
-import java.util.function.Consumer;
-import com.mongodb.client.model.Filters;
-import com.mongodb.client.MongoCollection;
+import org.junit.jupiter.api.Test;
 
 /** Money moves between accounts in transactions, while the process that copies them is killed. */
 class MongoDbKillTest extends WithMongoDb {
@@ -41,14 +42,21 @@ class MongoDbKillTest extends WithMongoDb {
 
   @Test
   void theCopyShowsOnlyWholeTransfersAndEndsWithEachOnce() {
-    IntStream.range(0, ACCOUNTS).forEach(id -> accounts.insertOne(bson("{_id: %d, balance: 0, moves: 0}".formatted(id))));
+    IntStream.range(0, ACCOUNTS)
+        .forEach(id -> accounts.insertOne(bson("{_id: %d, balance: 0, moves: 0}".formatted(id))));
     large.insertOne(bson("{_id: 1, n: 0}").append("pad", new BsonString("x".repeat(1 << 20))));
     CompletableFuture<Void> bank = untilStopped(this::transfer);
     CompletableFuture<Void> auditor = untilStopped(this::audit);
     try (Cli cli = new Cli().env("TABLESTREAM_JAVA_OPTS", "-Xmx256m")) {
-      cli.startHaltingAt(FailurePoint.LOAD_WRITTEN, 2, replicate("--parallelism=2")).awaitExit().assertCode(KILLED);
-      cli.startHaltingAt(FailurePoint.AFTER_COMMIT, 3, replicate("--parallelism=3")).awaitExit().assertCode(KILLED);
-      cli.startHaltingAt(FailurePoint.TABLE_APPLIED, 3, replicate("--parallelism=1")).awaitExit().assertCode(KILLED);
+      cli.startHaltingAt(FailurePoint.LOAD_WRITTEN, 2, replicate("--parallelism=2"))
+          .awaitExit()
+          .assertCode(KILLED);
+      cli.startHaltingAt(FailurePoint.AFTER_COMMIT, 3, replicate("--parallelism=3"))
+          .awaitExit()
+          .assertCode(KILLED);
+      cli.startHaltingAt(FailurePoint.TABLE_APPLIED, 3, replicate("--parallelism=1"))
+          .awaitExit()
+          .assertCode(KILLED);
       ChildProcess job = cli.start(replicate("--parallelism=2"));
       int enough = states.size() + 5;
       job.await("five more states", () -> states.size() >= enough || auditor.isDone());
@@ -60,7 +68,8 @@ class MongoDbKillTest extends WithMongoDb {
       bank.join();
       auditor.join();
       commitMoreThanTheHeapHolds();
-      assertThat(cli.run(replicate("--once")).assertSuccess().stderr()).doesNotContain("Load", "s3cr");
+      assertThat(cli.run(replicate("--once")).assertSuccess().stderr())
+          .doesNotContain("Load", "s3cr");
     } finally {
       stopped = true;
     }
@@ -71,7 +80,12 @@ class MongoDbKillTest extends WithMongoDb {
 
   private String[] replicate(String option) {
     return new String[] {
-      "replicate", "--from=" + address, "--to=" + target.address(), "--tables=" + named("*"), "--interval=200ms", option
+      "replicate",
+      "--from=" + address,
+      "--to=" + target.address(),
+      "--tables=" + named("*"),
+      "--interval=200ms",
+      option
     };
   }
 
@@ -91,7 +105,9 @@ class MongoDbKillTest extends WithMongoDb {
 
   private void commitMoreThanTheHeapHolds() {
     inTransaction(
-        session -> IntStream.range(0, 300).forEach(i -> large.updateOne(session, Filters.eq(1), bson("{$inc: {n: 1}}"))));
+        session ->
+            IntStream.range(0, 300)
+                .forEach(i -> large.updateOne(session, Filters.eq(1), bson("{$inc: {n: 1}}"))));
   }
 
   private void inTransaction(Consumer<ClientSession> work) {
@@ -107,7 +123,9 @@ class MongoDbKillTest extends WithMongoDb {
   private void audit() {
     if (target.value("SELECT to_regclass('accounts')::text") != null) {
       List<Integer> state = target.rows(STATE).get(0).stream().map(Integer::valueOf).toList();
-      assertThat(state).as("money, moves and transfers").containsExactly(0, 2 * state.get(2), state.get(2));
+      assertThat(state)
+          .as("money, moves and transfers")
+          .containsExactly(0, 2 * state.get(2), state.get(2));
       assertThat(state.get(2)).isGreaterThanOrEqualTo(seen);
       seen = state.get(2);
       states.add(seen);

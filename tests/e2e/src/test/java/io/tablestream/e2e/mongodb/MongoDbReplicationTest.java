@@ -1,45 +1,46 @@
 package io.tablestream.e2e.mongodb;
 
-import java.time.Instant;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.tablestream.internal.support.Address;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.tablestream.internal.spi.Connector;
-import io.tablestream.testkit.pgbench.Copy;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.tablestream.testkit.pgbench.DuckDbCopy;
-import io.tablestream.internal.support.FailurePoint;
-import io.tablestream.testkit.FailurePoints;
-import java.util.List;
-import org.apache.flink.test.junit5.MiniClusterExtension;
-import io.tablestream.testkit.MiniFlink;
-import io.tablestream.testkit.MongoDbServer;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.tablestream.jobs.Replication;
-import io.tablestream.jobs.ReplicationJob;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import org.bson.BsonDocument;
-import org.bson.BsonTimestamp;
+import static org.awaitility.Awaitility.await;
+
+import com.mongodb.MongoNamespace;
 import com.mongodb.client.ClientSession;
-import org.bson.Document;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
-import com.mongodb.MongoNamespace;
-import io.tablestream.internal.spi.Source;
-import java.util.function.Supplier;
-import io.tablestream.internal.spi.Target;
 import com.mongodb.client.model.RenameCollectionOptions;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.jobs.Replication;
+import io.tablestream.jobs.ReplicationJob;
+import io.tablestream.testkit.FailurePoints;
+import io.tablestream.testkit.MiniFlink;
+import io.tablestream.testkit.MongoDbServer;
+import io.tablestream.testkit.pgbench.Copy;
+import io.tablestream.testkit.pgbench.DuckDbCopy;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.Document;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MongoDbReplicationTest extends WithMongoDb {
   @RegisterExtension static final MiniClusterExtension FLINK = MiniFlink.cluster();
@@ -57,7 +58,11 @@ class MongoDbReplicationTest extends WithMongoDb {
   private final List<String> notices = new CopyOnWriteArrayList<>();
 
   @ParameterizedTest
-  @ValueSource(strings = {"{collation: {locale: 'en', strength: 2}}", "{clusteredIndex: {key: {_id: 1}, unique: true}}"})
+  @ValueSource(
+      strings = {
+        "{collation: {locale: 'en', strength: 2}}",
+        "{clusteredIndex: {key: {_id: 1}, unique: true}}"
+      })
   void idsOfMixedTypesAllArriveThroughALoadOfSeveralRanges(String options) {
     MongoCollection<BsonDocument> mixed = MongoDbServer.create(source, "mixed", options);
     List<BsonDocument> documents = new ArrayList<>();
@@ -83,17 +88,25 @@ class MongoDbReplicationTest extends WithMongoDb {
     MongoCollection<BsonDocument> values = create("values.2026");
     List<Copy> copies = List.of(Copy.in(target), new DuckDbCopy(directory.resolve("copy.duckdb")));
     for (String round : List.of("1", "2")) {
-      for (String id : List.of("%s", "'%s'", "{$numberLong: '1%s'}", "%s.5", "{$numberDecimal: '2%s.0'}")) {
-        values.insertOne(bson(VALUES).append("_id", bson("{id: " + id.formatted(round) + "}").get("id")));
+      for (String id :
+          List.of("%s", "'%s'", "{$numberLong: '1%s'}", "%s.5", "{$numberDecimal: '2%s.0'}")) {
+        values.insertOne(
+            bson(VALUES).append("_id", bson("{id: " + id.formatted(round) + "}").get("id")));
       }
       values.updateOne(bson("{_id: '1'}"), bson("{$inc: {int: 1}}"));
       for (Copy copy : copies) {
-        MiniFlink.replication(address, copy.address()).tables(named("values.2026")).once().build().run();
+        MiniFlink.replication(address, copy.address())
+            .tables(named("values.2026"))
+            .once()
+            .build()
+            .run();
         assertCopied("values.2026", copy);
       }
     }
 
-    assertThat(target.value("SELECT count(DISTINCT replace(doc::text, '\"_id\": ' || _id, '')) FROM \"values.2026\" WHERE _id <> '\"1\"'"))
+    assertThat(
+            target.value(
+                "SELECT count(DISTINCT replace(doc::text, '\"_id\": ' || _id, '')) FROM \"values.2026\" WHERE _id <> '\"1\"'"))
         .isEqualTo("1");
   }
 
@@ -109,7 +122,8 @@ class MongoDbReplicationTest extends WithMongoDb {
     catchUp("parcels");
 
     assertThat(target.rows("SELECT _id, doc FROM parcels ORDER BY 1"))
-        .containsExactly(List.of("2.0", "{\"_id\": 2.0, \"kg\": 6}"), List.of("3", "{\"_id\": 3, \"kg\": 7}"));
+        .containsExactly(
+            List.of("2.0", "{\"_id\": 2.0, \"kg\": 6}"), List.of("3", "{\"_id\": 3, \"kg\": 7}"));
     assertThat(notices).noneMatch(notice -> notice.contains("loaded again"));
   }
 
@@ -117,10 +131,15 @@ class MongoDbReplicationTest extends WithMongoDb {
   void aReplicationMayStartAtATime() {
     MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
     Instant between = Instant.now();
-    await().until(() -> Instant.now().isAfter(between.plusMillis(1))); // The oplog counts milliseconds.
+    await()
+        .until(
+            () -> Instant.now().isAfter(between.plusMillis(1))); // The oplog counts milliseconds.
     parcels.insertOne(bson("{_id: 2}"));
 
-    assertThat(replication("parcels").startAt(between.plusSeconds(3600)).build().check()).singleElement().asString().contains("in the future");
+    assertThat(replication("parcels").startAt(between.plusSeconds(3600)).build().check())
+        .singleElement()
+        .asString()
+        .contains("in the future");
     replication("parcels").startAt(between).once().build().run();
 
     assertThat(target.rows("SELECT _id FROM parcels")).containsExactly(List.of("2"));
@@ -132,7 +151,8 @@ class MongoDbReplicationTest extends WithMongoDb {
     MongoCollection<BsonDocument> later = MongoDbServer.create(other, "later", "{}");
     MongoCollection<BsonDocument> first = create("first", "{_id: 1}");
     Supplier<Replication.Builder> asRoot =
-        () -> MiniFlink.replication(server.address(source), target.address()).tables("first").once();
+        () ->
+            MiniFlink.replication(server.address(source), target.address()).tables("first").once();
     asRoot.get().build().run();
 
     first.insertOne(bson("{_id: 2}"));
@@ -142,7 +162,8 @@ class MongoDbReplicationTest extends WithMongoDb {
     asRoot.get().tables(other.getName() + ".*").build().run();
 
     assertCopied("first");
-    assertThat(target.value("SELECT string_agg(_id, ',' ORDER BY _id) FROM later")).isEqualTo("1,2");
+    assertThat(target.value("SELECT string_agg(_id, ',' ORDER BY _id) FROM later"))
+        .isEqualTo("1,2");
     other.drop();
   }
 
@@ -154,14 +175,19 @@ class MongoDbReplicationTest extends WithMongoDb {
 
       BsonTimestamp elsewhere;
       try (ClientSession session = server.client().startSession()) {
-        server.client().getDatabase("filler").getCollection("filler").insertOne(session, new Document());
+        server
+            .client()
+            .getDatabase("filler")
+            .getCollection("filler")
+            .insertOne(session, new Document());
         elsewhere = session.getOperationTime();
       }
       MiniFlink.eventually(job.client(), () -> assertThat(position()).isGreaterThan(elsewhere));
 
       assertThatThrownBy(replication("idle").build()::drop).hasMessageContaining("is running");
       idle.drop();
-      assertThatThrownBy(job::await).hasMessageContainingAll(named("idle"), "was dropped or renamed", "Remedy");
+      assertThatThrownBy(job::await)
+          .hasMessageContainingAll(named("idle"), "was dropped or renamed", "Remedy");
     }
     replication("idle").build().drop();
     assertThat(target.value("SELECT count(*) FROM idle")).isEqualTo("1");
@@ -173,7 +199,10 @@ class MongoDbReplicationTest extends WithMongoDb {
     try (ReplicationJob job = replication("parcels").build().start()) {
       MiniFlink.eventually(job.client(), () -> assertCopied("parcels"));
 
-      server.admin(new Document("replSetStepDown", 1).append("force", true).append("secondaryCatchUpPeriodSecs", 0));
+      server.admin(
+          new Document("replSetStepDown", 1)
+              .append("force", true)
+              .append("secondaryCatchUpPeriodSecs", 0));
       parcels.insertOne(bson("{_id: 2}"));
 
       MiniFlink.eventually(job.client(), () -> assertCopied("parcels"));
@@ -188,10 +217,13 @@ class MongoDbReplicationTest extends WithMongoDb {
     parcels.renameCollection(new MongoNamespace(named("away")));
     source.getCollection("away").deleteMany(new Document());
     source.getCollection("away").renameCollection(parcels.getNamespace());
-    assertThatThrownBy(() -> catchUp("parcels")).hasMessageContainingAll(named("parcels"), "rename", "--reload");
+    assertThatThrownBy(() -> catchUp("parcels"))
+        .hasMessageContainingAll(named("parcels"), "rename", "--reload");
 
-    create("next", "{_id: 2}").renameCollection(parcels.getNamespace(), new RenameCollectionOptions().dropTarget(true));
-    assertThatThrownBy(() -> catchUp("parcels")).hasMessageContainingAll("was replaced by another", "--reload");
+    create("next", "{_id: 2}")
+        .renameCollection(parcels.getNamespace(), new RenameCollectionOptions().dropTarget(true));
+    assertThatThrownBy(() -> catchUp("parcels"))
+        .hasMessageContainingAll("was replaced by another", "--reload");
 
     // The change stream then starts at that very rename, which ends its cursor.
     replication("parcels").reload("*.*").once().build().run();
@@ -212,7 +244,8 @@ class MongoDbReplicationTest extends WithMongoDb {
     catchUp("parcels");
 
     assertCopied("parcels");
-    assertThat(notices).anyMatch(notice -> notice.matches(".*document 1 .*post-image.*loaded again.*"));
+    assertThat(notices)
+        .anyMatch(notice -> notice.matches(".*document 1 .*post-image.*loaded again.*"));
   }
 
   @Test
@@ -224,7 +257,13 @@ class MongoDbReplicationTest extends WithMongoDb {
 
     assertThatThrownBy(() -> catchUp("parcels"))
         .hasMessageContainingAll("oplog has rolled over", "would miss changes", "--reload '*.*'");
-    assertThat(replication("parcels").name("late").targetSchema("late").startAt(Instant.EPOCH).build().check())
+    assertThat(
+            replication("parcels")
+                .name("late")
+                .targetSchema("late")
+                .startAt(Instant.EPOCH)
+                .build()
+                .check())
         .singleElement()
         .asString()
         .contains("no longer reaches back");
@@ -247,7 +286,8 @@ class MongoDbReplicationTest extends WithMongoDb {
               .untilAsserted(
                   () -> {
                     slow.insertOne(new BsonDocument());
-                    assertThatThrownBy(() -> source.runCommand(read)).hasMessageContaining("SnapshotTooOld");
+                    assertThatThrownBy(() -> source.runCommand(read))
+                        .hasMessageContaining("SnapshotTooOld");
                   });
         });
     try {
@@ -263,15 +303,18 @@ class MongoDbReplicationTest extends WithMongoDb {
     source.createCollection("plain");
     source.createView("seen", "plain", List.of());
 
-    List<String> problems = replication("plain").tables("seen", "absent", "secret.c").build().check();
+    List<String> problems =
+        replication("plain").tables("seen", "absent", "secret.c").build().check();
 
     assertThat(problems)
         .satisfiesExactlyInAnyOrder(
             each -> assertThat(each).contains(named("plain"), "no post-images"),
             each -> assertThat(each).contains(named("seen"), "is a view"),
             each -> assertThat(each).contains("no collection absent"),
-            each -> assertThat(each).contains("grantRolesToUser", "{role: \"read\", db: \"secret\"}"));
-    String remedy = problems.stream().filter(each -> each.contains("collMod")).findAny().orElseThrow();
+            each ->
+                assertThat(each).contains("grantRolesToUser", "{role: \"read\", db: \"secret\"}"));
+    String remedy =
+        problems.stream().filter(each -> each.contains("collMod")).findAny().orElseThrow();
     source.runCommand(bson(remedy.replaceFirst("(?s).*runCommand\\((.*)\\)", "$1")));
     assertThat(replication("*").build().check()).isEmpty();
     try (MongoDbServer alone = MongoDbServer.standalone()) {
@@ -281,9 +324,15 @@ class MongoDbReplicationTest extends WithMongoDb {
 
   @Test
   void noErrorShowsAPassword() {
-    assertThat(failure(address.replace("s3cr", "s3cr-wrong"))).contains("does not accept the user").doesNotContain("s3cr");
-    assertThat(failure(address + "&w=1&journal=true&maxPoolSize=many")).contains("maxpoolsize").doesNotContain("s3cr");
-    assertThat(failure(address + "&authMechanismProperties=s3cr")).contains("is refused").doesNotContain("s3cr");
+    assertThat(failure(address.replace("s3cr", "s3cr-wrong")))
+        .contains("does not accept the user")
+        .doesNotContain("s3cr");
+    assertThat(failure(address + "&w=1&journal=true&maxPoolSize=many"))
+        .contains("maxpoolsize")
+        .doesNotContain("s3cr");
+    assertThat(failure(address + "&authMechanismProperties=s3cr"))
+        .contains("is refused")
+        .doesNotContain("s3cr");
   }
 
   /** Returns the whole stack trace of a failure to connect. */
@@ -297,11 +346,13 @@ class MongoDbReplicationTest extends WithMongoDb {
   }
 
   private String check(String from) {
-    return String.join("\n", MiniFlink.replication(from, target.address()).tables("c").build().check());
+    return String.join(
+        "\n", MiniFlink.replication(from, target.address()).tables("c").build().check());
   }
 
   private void keepSnapshots(int seconds) {
-    server.admin(new Document("setParameter", 1).append("minSnapshotHistoryWindowInSeconds", seconds));
+    server.admin(
+        new Document("setParameter", 1).append("minSnapshotHistoryWindowInSeconds", seconds));
   }
 
   private BsonTimestamp position() {
@@ -313,7 +364,9 @@ class MongoDbReplicationTest extends WithMongoDb {
   }
 
   private Replication.Builder replication(String collection) {
-    return MiniFlink.replication(address, target.address()).tables(named(collection)).onNotice(notices::add);
+    return MiniFlink.replication(address, target.address())
+        .tables(named(collection))
+        .onNotice(notices::add);
   }
 
   private void catchUp(String collection) {

@@ -1,21 +1,22 @@
 package io.tablestream.e2e.mongodb;
 
-import java.time.Instant;
-import static org.awaitility.Awaitility.await;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import io.tablestream.testkit.SqlSession;
-import io.tablestream.TableStreamException;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Updates;
+import io.tablestream.TableStreamException;
+import io.tablestream.testkit.SqlSession;
+import java.time.Instant;
+import java.util.List;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
 import org.bson.Document;
-import com.mongodb.client.model.Filters;
-import com.mongodb.client.MongoCollection;
-import com.mongodb.client.model.Updates;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class MongoDbSqlTest extends WithMongoDb {
   @AutoClose private static final SqlSession SQL = new SqlSession();
@@ -36,7 +37,9 @@ class MongoDbSqlTest extends WithMongoDb {
     parcels.insertMany(List.of(bson("{_id: 1, kg: 1}"), bson("{_id: '1'}")));
     parcels.updateOne(bson("{_id: 1}"), bson("{$set: {kg: 2}}"));
     parcels.deleteOne(bson("{_id: 1}"));
-    target.execute("CREATE TABLE log (_id text, doc json, __change_type text)", "CREATE TABLE latest (id text, kg int)");
+    target.execute(
+        "CREATE TABLE log (_id text, doc json, __change_type text)",
+        "CREATE TABLE latest (id text, kg int)");
 
     String changes = "SELECT __change_type, _id, doc FROM " + stream;
     assertThat(SQL.lines(changes))
@@ -46,7 +49,8 @@ class MongoDbSqlTest extends WithMongoDb {
             "UPDATE_AFTER|1|{\"_id\": 1, \"kg\": 2}",
             "DELETE|1|null");
     assertThat(SQL.run("INSERT INTO log SELECT * FROM " + stream).consumed()).isEqualTo(4);
-    assertThat(target.rows("SELECT __change_type FROM log WHERE doc IS NULL")).containsExactly(List.of("DELETE"));
+    assertThat(target.rows("SELECT __change_type FROM log WHERE doc IS NULL"))
+        .containsExactly(List.of("DELETE"));
 
     target.execute("INSERT INTO latest VALUES ('0', 0), ('\"1\"', 0)");
     parcels.deleteOne(bson("{_id: 0}"));
@@ -61,9 +65,14 @@ class MongoDbSqlTest extends WithMongoDb {
         WHEN NOT MATCHED THEN INSERT (id, kg) VALUES (m._id, m.kg)
         """
             .formatted(stream));
-    assertThat(target.rows("TABLE latest")).containsExactlyInAnyOrder(List.of("\"1\"", "3"), List.of("2", "4"));
+    assertThat(target.rows("TABLE latest"))
+        .containsExactlyInAnyOrder(List.of("\"1\"", "3"), List.of("2", "4"));
     assertThat(SQL.lines(changes)).isEmpty();
-    assertThat(SQL.lines("SELECT has_data, stale FROM information_schema.streams WHERE name = '" + stream + "'"))
+    assertThat(
+            SQL.lines(
+                "SELECT has_data, stale FROM information_schema.streams WHERE name = '"
+                    + stream
+                    + "'"))
         .containsExactly("f|f");
 
     parcels.drop();
@@ -78,8 +87,12 @@ class MongoDbSqlTest extends WithMongoDb {
     SQL.run("CREATE TABLE STREAM %s ON TABLE %s.%s".formatted(stream, docs, named("large")));
     large.updateOne(Filters.eq(1), Updates.set("v", "b".repeat(9_000_001)));
 
-    assertThat(SQL.lines("SELECT __change_type, CHAR_LENGTH(doc), SUBSTRING(doc, 1, 18) FROM " + stream))
-        .containsExactly("UPDATE_BEFORE|9000019|{\"_id\": 1, \"v\": \"a", "UPDATE_AFTER|9000020|{\"_id\": 1, \"v\": \"b");
+    assertThat(
+            SQL.lines(
+                "SELECT __change_type, CHAR_LENGTH(doc), SUBSTRING(doc, 1, 18) FROM " + stream))
+        .containsExactly(
+            "UPDATE_BEFORE|9000019|{\"_id\": 1, \"v\": \"a",
+            "UPDATE_AFTER|9000020|{\"_id\": 1, \"v\": \"b");
   }
 
   @Test
@@ -89,7 +102,9 @@ class MongoDbSqlTest extends WithMongoDb {
     SQL.run("CREATE TABLE STREAM older" + on);
     parcels.insertOne(bson("{_id: 1}"));
     Instant between = Instant.now();
-    await().until(() -> Instant.now().isAfter(between.plusMillis(1))); // The oplog counts milliseconds.
+    await()
+        .until(
+            () -> Instant.now().isAfter(between.plusMillis(1))); // The oplog counts milliseconds.
     parcels.insertOne(bson("{_id: 2}"));
 
     SQL.run("CREATE TABLE STREAM %s %s TIMESTAMP AS OF '%s'".formatted(stream, on, between));
@@ -136,17 +151,23 @@ class MongoDbSqlTest extends WithMongoDb {
     assertRefused(create + "COLLECTION = 'parcels'", "'database.collection'");
     assertRefused(create + "TABLE = 'parcels'", "has collections");
     assertRefused("CREATE STREAM s COLLECTION = 'a.b'", "has no collections");
-    assertRefused("CREATE STREAM s (_id TEXT) LOCATION = '" + docs + "' COLLECTION = 'a.b'", "column list");
     assertRefused(
-        "CREATE TABLE STREAM s ON TABLE %s.%s WITH PROPERTIES ('SHOW_INITIAL_ROWS' = 'TRUE')".formatted(docs, named("parcels")),
+        "CREATE STREAM s (_id TEXT) LOCATION = '" + docs + "' COLLECTION = 'a.b'", "column list");
+    assertRefused(
+        "CREATE TABLE STREAM s ON TABLE %s.%s WITH PROPERTIES ('SHOW_INITIAL_ROWS' = 'TRUE')"
+            .formatted(docs, named("parcels")),
         "cannot show initial rows");
   }
 
   private void createStream(String collection) {
-    SQL.run("CREATE STREAM %s LOCATION = '%s' COLLECTION = '%s'".formatted(stream, docs, named(collection)));
+    SQL.run(
+        "CREATE STREAM %s LOCATION = '%s' COLLECTION = '%s'"
+            .formatted(stream, docs, named(collection)));
   }
 
   private static void assertRefused(String script, String... words) {
-    assertThatThrownBy(() -> SQL.run(script)).isInstanceOf(TableStreamException.class).hasMessageContainingAll(words);
+    assertThatThrownBy(() -> SQL.run(script))
+        .isInstanceOf(TableStreamException.class)
+        .hasMessageContainingAll(words);
   }
 }

@@ -1,23 +1,24 @@
 package io.tablestream.e2e.mongodb;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.sql.Connection;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoDatabase;
+import io.tablestream.testkit.MongoDbServer;
+import io.tablestream.testkit.PostgresServer;
+import io.tablestream.testkit.TestDatabase;
 import io.tablestream.testkit.pgbench.Copy;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.tablestream.testkit.MongoDbServer;
-import io.tablestream.testkit.PostgresServer;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.stream.Stream;
-import io.tablestream.testkit.TestDatabase;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
-import com.mongodb.client.MongoCollection;
-import com.mongodb.client.MongoDatabase;
+import org.junit.jupiter.api.AfterEach;
 
 /** A MongoDB database, read by a user with no other right, and a PostgreSQL to copy it into. */
 abstract class WithMongoDb {
@@ -54,7 +55,10 @@ abstract class WithMongoDb {
   /** Checks that a table in the default schema holds each document once, under its own id. */
   void assertCopied(String collection, Copy copy) {
     Map<BsonValue, BsonDocument> lacking = new HashMap<>();
-    source.getCollection(collection, BsonDocument.class).find().forEach(each -> lacking.put(each.get("_id"), each));
+    source
+        .getCollection(collection, BsonDocument.class)
+        .find()
+        .forEach(each -> lacking.put(each.get("_id"), each));
     List<String> wrong = new ArrayList<>();
     try (Connection connection = copy.connect();
         java.sql.Statement statement = connection.createStatement();
