@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 record Event(List<RawBsonDocument> fragments) {
   static boolean isLast(RawBsonDocument fragment) {
     BsonValue split = fragment.get("splitEvent");
-    return split == null || split.asDocument().getNumber("fragment").equals(split.asDocument().getNumber("of"));
+    return split == null
+        || split.asDocument().getNumber("fragment").equals(split.asDocument().getNumber("of"));
   }
 
   String operation() {
