@@ -84,6 +84,12 @@ public final class MySqlServer implements AutoCloseable {
     return new MySqlDatabase(this);
   }
 
+  /** A database whose name matters. It must be closed before another test takes that name. */
+  public MySqlDatabase newDatabase(String name) {
+    execute("CREATE DATABASE " + name + " CHARACTER SET utf8mb4");
+    return new MySqlDatabase(this, name);
+  }
+
   /** A database that is already there, as on a replica. */
   public MySqlDatabase existing(MySqlDatabase onPrimary) {
     return new MySqlDatabase(this, onPrimary.name());

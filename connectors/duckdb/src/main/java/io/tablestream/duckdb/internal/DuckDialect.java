@@ -223,7 +223,7 @@ final class DuckDialect implements Dialect {
 
   /** The appender fills all of a table's columns in order, which is how ours are made. */
   @Override
-  public Bulk bulk(Sql sql, TableName into, List<String> columns, boolean binary)
+  public Bulk bulk(Sql sql, TableName into, List<String> columns, Table source)
       throws SQLException {
     return new AppenderBulk(
         sql.connection()

@@ -1,5 +1,6 @@
 package io.tablestream.jdbc.internal;
 
+import java.util.LinkedHashSet;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -52,6 +53,12 @@ final class Applier {
   private Map<TableName, ProgressTables.Writing> writing = Map.of();
   private long attempt;
 
+  /** The source tables whose copies the current commit fills under a hidden name. */
+  private final Set<TableName> veiled = new LinkedHashSet<>();
+
+  /** The load tables that it has read, and cannot drop without committing. */
+  private final List<String> spent = new ArrayList<>();
+
   Applier(Database database, Dialect dialect, Run run) {
     this.database = database;
     this.dialect = dialect;
@@ -65,6 +72,9 @@ final class Applier {
       layouts.clear();
       attempt = advance.attempt();
     }
+    layouts.keySet().removeAll(veiled);
+    veiled.clear();
+    spent.clear();
     dialect.beginCommit(sql);
     Set<TableName> truncated =
         staged.stream()
@@ -100,6 +110,14 @@ final class Applier {
     }
   }
 
+  /** Ends a commit's transaction with the statements that would have committed it too early. */
+  void finish(Sql sql) throws SQLException {
+    new VeiledTables(sql, dialect, run).unveil(veiled);
+    for (String load : spent) {
+      sql.execute("DROP TABLE " + load);
+    }
+  }
+
   /** Makes new tables of their loads, and returns the existing tables that a load must refill. */
   private List<Layout> revealLoads(
       Sql sql,
@@ -132,8 +150,14 @@ final class Applier {
             "create",
             planned,
             inner -> {
-              dialect.createSchema(sql, planned.target().name().schema());
-              dialect.create(sql, planned, created -> refill(sql, List.of(planned), truncated));
+              if (dialect.commitsAtDdl()) {
+                veiled.add(table.name());
+                layouts.put(table.name(), planned);
+                refill(sql, List.of(planned), truncated);
+              } else {
+                dialect.createSchema(sql, planned.target().name().schema());
+                dialect.create(sql, planned, created -> refill(sql, List.of(planned), truncated));
+              }
             });
       } else {
         refilled.add(layout(sql, table));
@@ -189,7 +213,11 @@ final class Applier {
                 .formatted(name(sql, layout), layout.columnList(), dialect.overriding(), load);
         on(sql, "load", layout, inner -> sql.execute(insert));
       }
-      sql.execute("DROP TABLE " + load);
+      if (dialect.commitsAtDdl()) {
+        spent.add(load);
+      } else {
+        sql.execute("DROP TABLE " + load);
+      }
       FailurePoint.LOAD_REVEALED.pass();
     }
   }
@@ -227,10 +255,9 @@ final class Applier {
           query.layout(),
           inner -> {
             switch (method) {
-              case MERGE -> new KeyedApply(sql, query).merge();
-              case REINSERT -> new KeyedApply(sql, query).reinsert();
-              case MULTISET ->
-                  MultisetApply.apply(
+              case MERGE -> dialect.applying().merge(sql, query);
+              case REINSERT -> dialect.applying().reinsert(sql, query);
+              case MULTISET -> dialect.applying().count(
                       sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
               case REPLAY -> replayed.add(query);
             }
@@ -277,7 +304,8 @@ final class Applier {
   }
 
   private String name(Sql sql, Layout layout) throws SQLException {
-    return dialect.name(sql, layout.target().name());
+    TableName source = layout.table().name();
+    return dialect.name(sql, veiled.contains(source) ? StageTable.veiled(run.name(), source) : layout.target().name());
   }
 
   /** Runs a step so that its error names the table. */

@@ -1,5 +1,7 @@
 package io.tablestream.jdbc.internal;
 
+import java.util.Map;
+import static java.util.stream.Collectors.joining;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
@@ -16,6 +18,8 @@ public interface Dialect {
 
   /** See {@link Target#instance}. */
   String instance(Database database);
+
+  
 
   /** Returns a table's name as statements need it. */
   String name(Sql sql, TableName table) throws SQLException;
@@ -59,6 +63,28 @@ public interface Dialect {
     return "Drop the foreign keys.";
   }
 
+  default Mending mending() {
+    return Mending.STANDARD;
+  }
+
+  /** Returns whether a statement that creates, drops or renames a table commits the transaction. */
+  default boolean commitsAtDdl() {
+    return false;
+  }
+
+  /**
+   * Runs work that locks a replication's progress row. Where {@link #commitsAtDdl}, that lock does
+   * not last, so another must keep all such work on the replication apart.
+   */
+  default <T> T exclusively(Sql sql, String replication, Sql.Work<T> work) throws SQLException {
+    return work.run(sql);
+  }
+
+  /** Where {@link #commitsAtDdl}: renames all these tables or none, in one statement. */
+  default void rename(Sql sql, Map<TableName, TableName> names) throws SQLException {
+    throw new UnsupportedOperationException("A table is created in its transaction");
+  }
+
   /** Sets up a writer's connection, on which losing the last writes in a crash may be harmless. */
   default void beginStaging(Sql sql, boolean durable) throws SQLException {}
 
@@ -74,6 +100,21 @@ public interface Dialect {
   /** Creates a schema unless it exists, in a transaction. */
   void createSchema(Sql sql, String schema) throws SQLException;
 
+  /** Creates a table of progress or of markers, unless it exists. */
+  default void createOwn(Sql sql, String name, String columns) throws SQLException {
+    sql.execute("CREATE TABLE IF NOT EXISTS %s (%s)".formatted(name, columns));
+  }
+
+  /** Returns the type of our own texts, which may have any length unless they are part of a key. */
+  default String textType(boolean inKey) {
+    return "text";
+  }
+
+  /** Creates a table's stage. */
+  default void createStage(Sql sql, Layout layout, String name, String columns, boolean durable) throws SQLException {
+    createHidden(sql, name, columns, durable);
+  }
+
   /** Creates a stage or a load table, which need outlive a crash only if it is durable. */
   default void createHidden(Sql sql, String name, String columns, boolean durable)
       throws SQLException {
@@ -83,7 +124,36 @@ public interface Dialect {
   /** Creates a planned table with its key, and runs the step that fills it. */
   void create(Sql sql, Layout layout, Sql.Step fill) throws SQLException;
 
-  Bulk bulk(Sql sql, TableName into, List<String> columns, boolean binary) throws SQLException;
+  /** Adds values of a source table to its stage or its load table. */
+  Bulk bulk(Sql sql, TableName into, List<String> columns, Table source) throws SQLException;
+
+  default Applying applying() {
+    return Applying.STANDARD;
+  }
+
+  /** Returns an INSERT that does nothing if the key is taken, from what follows its INTO. */
+  default String insertUnlessTaken(String into) {
+    return "INSERT INTO " + into + " ON CONFLICT DO NOTHING";
+  }
+
+  /** Returns an UPDATE of a table, as {@code t}, that reads other tables. It lacks its WHERE. */
+  default String updateFrom(String table, Map<String, String> assignments, String others) {
+    return "UPDATE %s AS t SET %s FROM %s"
+        .formatted(
+            table,
+            assignments.entrySet().stream().map(each -> each.getKey() + " = " + each.getValue()).collect(joining(", ")),
+            others);
+  }
+
+  /** Returns a DELETE from a table, as {@code t}, that reads other tables. It lacks its WHERE. */
+  default String deleteUsing(String table, String others) {
+    return "DELETE FROM %s AS t USING %s".formatted(table, others);
+  }
+
+  /** Returns a value as text, for a message. */
+  default String show(String value) {
+    return "CAST(" + value + " AS text)";
+  }
 
   /** Lets the planner know what a stage holds now. */
   default void analyze(Sql sql, String stage) throws SQLException {}
@@ -96,7 +166,7 @@ public interface Dialect {
   /** Frees the space of a stage's applied rows, outside any transaction, without waiting. */
   default void tidy(Sql sql, String stage) throws SQLException {}
 
-  /** Returns the hidden columns that tell equal rows of a table apart. */
+  /** Returns the hidden columns that tell equal rows of a table apart, if it has any. */
   List<String> rowId();
 
   /** Returns a text expression that is equal for two rows only if all these values are the same. */

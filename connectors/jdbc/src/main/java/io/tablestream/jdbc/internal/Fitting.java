@@ -1,5 +1,6 @@
 package io.tablestream.jdbc.internal;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -172,7 +173,7 @@ final class Fitting {
 
   private void checkColumns(Layout layout) throws SQLException {
     TableName name = layout.target().name();
-    String alter = "ALTER TABLE " + Sql.quote(name);
+    Mending mending = dialect.mending();
     for (Column source : layout.table().columns()) {
       if (!source.logged()) {
         continue;
@@ -182,8 +183,7 @@ final class Fitting {
       if (target == null) {
         findings.problem(
             "The target table %s has no column %s.".formatted(name, column),
-            "%s ADD COLUMN %s %s;".formatted(alter, column, typeFor(layout, source)));
-      } else if (target.expression() != null && source.expression() == null) {
+            "%s ADD COLUMN %s %s;".formatted(mending.alter(name), mending.quote(source.name()), typeFor(layout, source))); } else if (target.expression() != null && source.expression() == null) {
         findings.problem(
             "The target table %s computes the column %s, whose values the source gives."
                 .formatted(name, column),
@@ -192,14 +192,14 @@ final class Fitting {
         findings.problem(
             "The column %s of the target table %s is %s, which does not hold every %s exactly."
                 .formatted(column, name, target.type(), source.type()),
-            "%s ALTER COLUMN %s TYPE %s;".formatted(alter, column, typeFor(layout, source)));
+            mending.changeType(name, target, typeFor(layout, source)));
       } else if (target.foldsValues()
           && !source.foldsValues()
           && layout.table().keyNames().contains(source.name())) {
         findings.problem(
             "The key column %s of the target table %s takes texts for equal that the source tells apart, such as 'a' and 'A'."
                 .formatted(column, name),
-            "Give it the default collation.");
+            mending.compareExactly());
       }
     }
     for (TargetColumn extra : layout.extra()) {
@@ -207,7 +207,7 @@ final class Fitting {
         findings.problem(
             "The column %s of the target table %s needs a value, and the source gives none."
                 .formatted(Sql.quote(extra.name()), name),
-            "%s ALTER COLUMN %s DROP NOT NULL;".formatted(alter, Sql.quote(extra.name())));
+            mending.allowNull(name, extra));
       }
     }
   }
@@ -223,11 +223,9 @@ final class Fitting {
       findings.problem(
           "The target table %s has no unique key on (%s), which identifies the source's rows."
               .formatted(layout.target().name(), Sql.quoteAll(table.keyNames())),
-          "ALTER TABLE %s ADD %s (%s);"
-              .formatted(
-                  Sql.quote(layout.target().name()),
-                  layout.target().uniques().isEmpty() ? "PRIMARY KEY" : "UNIQUE",
-                  Sql.quoteAll(table.keyNames())));
+          "%s ADD %s (%s);".formatted(dialect.mending().alter(layout.target().name()),
+   layout.target().uniques().isEmpty() ? "PRIMARY KEY" : "UNIQUE",
+   table.keyNames().stream().map(dialect.mending()::quote).collect(joining(", "))));
     }
   }
 

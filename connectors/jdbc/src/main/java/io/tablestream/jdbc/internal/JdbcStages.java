@@ -1,5 +1,6 @@
 package io.tablestream.jdbc.internal;
 
+import io.tablestream.internal.edit.Fit;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableName;
@@ -72,7 +73,7 @@ final class JdbcStages implements Stages {
             stages.put(table.name(), stage);
           }
           int[] fields = new int[table.columns().size()];
-          try (Bulk bulk = dialect.bulk(sql, stage.name(), stage.columns(), table.binary())) {
+          try (Bulk bulk = dialect.bulk(sql, stage.name(), stage.columns(), table)) {
             for (StageRow row : rows) {
               bulk.beginRow();
               addControl(bulk, table, stage, batch, row);
@@ -128,7 +129,7 @@ final class JdbcStages implements Stages {
             loads.put(table.name(), load);
           }
           int[] fields = new int[table.columns().size()];
-          try (Bulk bulk = dialect.bulk(sql, load.name(), load.columns(), table.binary())) {
+          try (Bulk bulk = dialect.bulk(sql, load.name(), load.columns(), table)) {
             if (load.values().size() < fields.length || !bulk.addAll(block.rows())) {
               for (int start = 0; start < block.rows().length; ) {
                 start = Rows.split(block.rows(), start, fields);
@@ -166,12 +167,10 @@ final class JdbcStages implements Stages {
       String replacement = run.replacements().get(column);
       if (!addReplacement(bulk, slot, replacement)) {
         throw new Fatal(
-            "The target's %s cannot hold the value '%s' of %s, in the row with %s."
+            "The target's %s cannot hold the value %s of %s, in the row with %s.%s"
                 .formatted(
                     slot.column().type(),
-                    replacement == null ? Rows.text(rows, field) : replacement,
-                    column,
-                    identify(table, rows, fields)),
+                    Fit.show(replacement == null ? Rows.text(rows, field) : replacement), column, identify(table, rows, fields), (" " + bulk.whyRefused()).stripTrailing()),
             Remedy.REPLACE_UNFIT.say(run.caller(), column));
       }
     }

@@ -23,7 +23,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A SQL database as a target. Each method is one transaction. */
+/** A SQL database as a target. Each method is one transaction, but for the DDL of a database that
+ * commits at it: there, whatever a crash leaves of {@link #prepare} belongs to an attempt that never
+ * commits, and {@link VeiledTables} keep a commit whole. */
 public final class JdbcTarget implements Target {
   /** How long a new attempt waits for a stage that a writer of an old one still holds. */
   private static final Duration STAGE_WAIT = Duration.ofSeconds(10);
@@ -53,6 +55,8 @@ public final class JdbcTarget implements Target {
     return dialect.instance(database);
   }
 
+  
+
   @Override
   public List<Progress> progress() {
     return database.read("read progress", sql -> new ProgressTables(sql, dialect).readAll());
@@ -74,15 +78,14 @@ public final class JdbcTarget implements Target {
 
   @Override
   public Progress claim(Run run) {
-    return transaction("take over progress", (sql, progress) -> progress.claim(run));
+    return transaction(run.name(), "take over progress", (sql, progress) -> progress.claim(run));
   }
 
   @Override
   public Progress begin(Run run) {
     return transaction(
-        "start from progress",
-        (sql, progress) -> {
-          progress.lock(run);
+        run.name(), "start from progress", (sql, progress) -> { progress.lock(run);
+          VeiledTables.recover(sql, dialect, progress, run.name());
           progress.nextAttempt(run);
           return run.requireCurrent(progress.read(run.name(), true));
         });
@@ -91,20 +94,24 @@ public final class JdbcTarget implements Target {
   @Override
   public void prepare(Run run, long attempt, List<Table> tables, Set<TableName> loading) {
     transaction(
-        "prepare the stages",
+        run.name(), "prepare the stages",
         (sql, progress) -> {
           if (progress.lock(run).attempt() != attempt) {
             throw run.overtaken();
           }
           dialect.limitWaits(sql, STAGE_WAIT);
           Set<String> unused = new HashSet<>(progress.namesLike(StageTable.prefix(run.name())));
+          // First, since what is put into progress below could make them look committed.
+          List<String> veiled = unused.stream().filter(name -> name.startsWith(StageTable.veiledPrefix(run.name()))).toList();
+          dropHidden(sql, veiled);
+          veiled.forEach(unused::remove);
           Map<TableName, ProgressTables.Writing> before = progress.writing(run.name());
           boolean silenced = dialect.silencesKeys(sql);
           for (Table table : tables) {
             Layout layout = Layout.of(sql, dialect, table, run.targetOf(table.name()));
             ProgressTables.Writing old = before.remove(table.name());
             Layout.Method method = layout.method(silenced);
-            String stage = prepareStage(sql, run, layout, method, old, unused);
+            String stage = prepareStage(sql, progress, run, layout, method, old, unused);
             boolean loads = loading.contains(table.name());
             progress.put(
                 run,
@@ -126,8 +133,7 @@ public final class JdbcTarget implements Target {
   }
 
   /** Keeps a stage that is empty and still fits, so that restarts do not bloat the catalog. */
-  private String prepareStage(
-      Sql sql,
+  private String prepareStage(Sql sql, ProgressTables progress,
       Run run,
       Layout layout,
       Layout.Method method,
@@ -144,9 +150,10 @@ public final class JdbcTarget implements Target {
           && !sql.is("SELECT EXISTS (SELECT 1 FROM %s)".formatted(name))) {
         return digest;
       }
+      progress.forgetStage(run, layout.table().name());
       sql.execute("DROP TABLE " + name);
     }
-    dialect.createHidden(sql, name, columns, run.needsDurableStages());
+    dialect.createStage(sql, layout, name, columns, run.needsDurableStages());
     if (method == Layout.Method.REPLAY) {
       sql.execute(
           "CREATE INDEX %s ON %s (commit_version, change_sequence)"
@@ -161,6 +168,9 @@ public final class JdbcTarget implements Target {
       // The columns of a table to create are tried here, so that a fault shows before the load.
       String columns = layout.exists() ? layout.plainColumns() : layout.definedColumns();
       dialect.createHidden(sql, dialect.name(sql, load), columns, run.needsDurableStages());
+      if (!layout.exists() && dialect.commitsAtDdl()) {
+        new VeiledTables(sql, dialect, run).create(layout);
+      }
     } catch (SQLException e) {
       throw database.explain(e, "create the table " + layout.target().name());
     }
@@ -173,8 +183,7 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
-  public void doubt(Run run, TableName table) {
-    transaction(
+  public void doubt(Run run, TableName table) { transaction(run.name(),
         "write progress",
         (sql, progress) -> {
           progress.lock(run);
@@ -186,8 +195,7 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
-  public void reportLoad(Run run, Map<TableName, LoadCount> counts) {
-    transaction(
+  public void reportLoad(Run run, Map<TableName, LoadCount> counts) { transaction(run.name(),
         "write progress",
         (sql, progress) -> {
           progress.lock(run);
@@ -200,13 +208,13 @@ public final class JdbcTarget implements Target {
 
   @Override
   public void reportError(Run run, String message) {
-    transaction(
+    database.run(
         "write progress",
-        (sql, progress) -> {
+        outer -> outer.transaction(sql -> {
           dialect.limitWaits(sql, REPORT_WAIT);
-          progress.setError(run, message);
+          new ProgressTables(sql, dialect).setError(run, message);
           return true;
-        });
+        }));
   }
 
   @Override
@@ -224,16 +232,18 @@ public final class JdbcTarget implements Target {
     try {
       applied =
           transaction(
-              "commit",
-              (sql, progress) -> {
+              run.name(), "commit", (sql, progress) -> {
                 Progress now = progress.lock(run);
                 if (now.attempt() != advance.attempt() || !now.position().equals(advance.from())) {
+                  // It may be the repeat of one that a crash has cut short, and others may follow.
+                  VeiledTables.recover(sql, dialect, progress, run.name());
                   return false;
                 }
                 FailurePoint.FENCE_CHECKED.pass();
                 applying.apply(sql, progress, advance, staged);
                 progress.move(run, advance);
                 FailurePoint.PROGRESS_MOVED.pass();
+                applying.finish(sql);
                 return true;
               });
     } catch (Applier.Unusable unusable) {
@@ -246,10 +256,11 @@ public final class JdbcTarget implements Target {
 
   @Override
   public void drop(String name) {
-    if (progress(name) != null) {
+    // Where DDL commits, a drop that was cut short has left stages without progress.
+    if (dialect.commitsAtDdl() || progress(name) != null) {
       transaction(
-          "remove progress and stages",
-          (sql, progress) -> {
+          name, "remove progress and stages", (sql, progress) -> {
+            VeiledTables.recover(sql, dialect, progress, name);
             progress.remove(name);
             dropHidden(sql, progress.namesLike(StageTable.prefix(name)));
             return true;
@@ -257,10 +268,9 @@ public final class JdbcTarget implements Target {
     }
   }
 
-  private <T> T transaction(String doing, Change<T> change) {
-    return database.call(
-        doing,
-        outer -> outer.transaction(sql -> change.apply(sql, new ProgressTables(sql, dialect))));
+  private <T> T transaction(String replication, String doing, Change<T> change) {
+    Sql.Work<T> work = sql -> change.apply(sql, new ProgressTables(sql, dialect));
+    return database.call(doing, sql -> dialect.exclusively(sql, replication, locked -> locked.transaction(work)));
   }
 
   @Override

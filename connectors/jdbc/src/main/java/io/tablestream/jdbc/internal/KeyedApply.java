@@ -121,7 +121,7 @@ final class KeyedApply {
    */
   private String takeFromEarlierRows() {
     return """
-        UPDATE %1$s AS s SET %2$s, %3$s, unchanged = nullif(%4$s, ''),
+        UPDATE %1$s AS s SET %2$s, %3$s, unchanged = %4$s,
           origin_version = e.origin_version, origin_sequence = e.origin_sequence
         FROM (
           SELECT DISTINCT ON (m.commit_version, m.change_sequence, %5$s)
@@ -141,15 +141,7 @@ final class KeyedApply {
                 ", ",
                 c -> c.staged() + " = " + query.valueOr(c, "e." + c.staged())),
             StageQuery.each(key, ", ", k -> k.origin() + " = e." + k.origin()),
-            StageQuery.each(
-                query.lacking(),
-                " || ",
-                c ->
-                    "CASE WHEN %s AND %s THEN '%s' ELSE '' END"
-                        .formatted(
-                            StageQuery.lacks("s", c),
-                            StageQuery.lacks("e", c),
-                            StageTable.mark(c.index()))),
+            query.lackedByBoth("s", "e"),
             StageQuery.each(key, ", ", k -> "m." + k.staged()),
             StageQuery.each(key, ", ", k -> "m.%1$s AS for_%1$s".formatted(k.staged())),
             StageQuery.each(key, " AND ", k -> "e.%s = m.%s".formatted(k.staged(), k.origin())),

@@ -22,15 +22,15 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
   /** A target column, and the index of the source column that fills it. */
   public record Slot(int index, TargetColumn column) {
     /** Returns its name in the stage, where no user's name can clash with one of ours. */
-    String staged() {
+    public String staged() {
       return StageTable.VALUE + index;
     }
 
-    String origin() {
+    public String origin() {
       return StageTable.ORIGIN + index;
     }
 
-    String quoted() {
+    public String quoted() {
       return Sql.quote(column.name());
     }
   }
@@ -87,7 +87,13 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
         .orElse(null);
   }
 
-  List<Slot> key() {
+  /** Returns the layout of the same table under another name. */
+  Layout named(TableName other) {
+    TargetTable same = new TargetTable(other, target.columns(), target.uniques(), Set.of(), Set.of(), false, false);
+    return new Layout(table, same, exists, slots);
+  }
+
+  public List<Slot> key() {
     return slots.stream().filter(slot -> table.key().contains(slot.index())).toList();
   }
 

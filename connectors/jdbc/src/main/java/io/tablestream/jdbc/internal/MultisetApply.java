@@ -51,11 +51,7 @@ final class MultisetApply {
     }
     String removed = "SELECT count(*) FROM (%s) AS s WHERE s.nth <= -s.net".formatted(counted);
     if (whole && sql.one(removed, row -> row.getLong(1)) != deleted.get()) {
-      throw new Fatal(
-          "The query retracts a row that the target table %s does not hold. Someone has changed the table, or the query computes values that differ each time, as NOW() does."
-              .formatted(query.layout().target().name()),
-          "Declare a primary key for the table, or leave such values out. "
-              + Remedy.RELOAD.say(query.caller(), query.layout().table().name()));
+      throw query.retractedNotHeld();
     }
     sql.execute("%s FROM (%s) AS s WHERE s.nth <= s.net".formatted(query.insert(), counted));
   }

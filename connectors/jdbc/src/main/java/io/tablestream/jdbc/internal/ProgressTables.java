@@ -1,5 +1,6 @@
 package io.tablestream.jdbc.internal;
 
+import java.util.stream.Stream;
 import io.tablestream.TableName;
 import io.tablestream.internal.codec.StateFormat;
 import io.tablestream.internal.model.Advance;
@@ -56,14 +57,26 @@ public final class ProgressTables {
   }
 
   private boolean exist() throws SQLException {
-    if (namesLike("format").isEmpty()) {
+    return hasFormat(sql, dialect, "format", "The schema " + SCHEMA + " of the target", FORMAT);
+  }
+
+  /** Returns whether a table of our schema holds a version, which must be the one that we read. */
+  public static boolean hasFormat(Sql sql, Dialect dialect, String table, String what, int known) throws SQLException {
+    if (!dialect.tables(sql, SCHEMA).contains(table)) {
       return false;
     }
-    StateFormat.require(
-        "The schema " + SCHEMA + " of the target",
-        sql.one("SELECT max(version) FROM " + format, row -> row.getInt(1)),
-        FORMAT);
-    return true;
+    String name = dialect.name(sql, new TableName(SCHEMA, table));
+    int version = sql.one("SELECT max(version) FROM " + name, row -> row.getInt(1));
+    if (version != 0) {
+      StateFormat.require(what, version, known);
+    }
+    return version != 0;
+  }
+
+  /** Stores a version. It comes last, so that where DDL commits, it vouches for the tables. */
+  public static void setFormat(Sql sql, Dialect dialect, String name, int version) throws SQLException {
+    dialect.createOwn(sql, name, "version integer PRIMARY KEY");
+    sql.update(dialect.insertUnlessTaken(name + " VALUES (?)"), version);
   }
 
   private void create() throws SQLException {
@@ -74,44 +87,45 @@ public final class ProgressTables {
     if (exist()) {
       return; // Another run was first.
     }
-    sql.execute("CREATE TABLE %s (version integer PRIMARY KEY)".formatted(format));
-    sql.update("INSERT INTO %s VALUES (?)".formatted(format), FORMAT);
-    sql.execute(
+    dialect.createOwn(
+        sql,
+        progress,
         """
-        CREATE TABLE %s (
-          replication text PRIMARY KEY,
-          slot text NOT NULL,
-          source text NOT NULL,
-          fence bigint NOT NULL,
-          run text NOT NULL,
-          attempt bigint NOT NULL DEFAULT 0,
-          step bigint NOT NULL DEFAULT 0,
-          place text NOT NULL DEFAULT '',
-          as_of_micros bigint NOT NULL DEFAULT 0,
-          updated_micros bigint NOT NULL,
-          last_error text)
+        replication %1$s PRIMARY KEY,
+        slot %2$s NOT NULL,
+        source %2$s NOT NULL,
+        fence bigint NOT NULL,
+        run %2$s NOT NULL,
+        attempt bigint NOT NULL DEFAULT 0,
+        step bigint NOT NULL DEFAULT 0,
+        place %2$s NOT NULL DEFAULT (''),
+        as_of_micros bigint NOT NULL DEFAULT 0,
+        updated_micros bigint NOT NULL,
+        last_error %2$s
         """
-            .formatted(progress));
-    sql.execute(
+            .formatted(dialect.textType(true), dialect.textType(false)));
+    dialect.createOwn(
+        sql,
+        tables,
         """
-        CREATE TABLE %s (
-          replication text,
-          source_schema text,
-          source_table text,
-          target_schema text NOT NULL,
-          target_table text NOT NULL,
-          method text NOT NULL,
-          creates boolean NOT NULL,
-          stage text NOT NULL,
-          shape text,
-          loaded_fence bigint NOT NULL DEFAULT 0,
-          loaded_rows bigint NOT NULL DEFAULT 0,
-          load_done bigint NOT NULL DEFAULT 0,
-          load_total bigint NOT NULL DEFAULT 0,
-          changes bigint NOT NULL DEFAULT 0,
-          PRIMARY KEY (replication, source_schema, source_table))
+        replication %1$s,
+        source_schema %1$s,
+        source_table %1$s,
+        target_schema %2$s NOT NULL,
+        target_table %2$s NOT NULL,
+        method %2$s NOT NULL,
+        creates boolean NOT NULL,
+        stage %2$s NOT NULL,
+        shape %2$s,
+        loaded_fence bigint NOT NULL DEFAULT 0,
+        loaded_rows bigint NOT NULL DEFAULT 0,
+        load_done bigint NOT NULL DEFAULT 0,
+        load_total bigint NOT NULL DEFAULT 0,
+        changes bigint NOT NULL DEFAULT 0,
+        PRIMARY KEY (replication, source_schema, source_table)
         """
-            .formatted(tables));
+            .formatted(dialect.textType(true), dialect.textType(false)));
+    setFormat(sql, dialect, format, FORMAT);
   }
 
   List<Progress> readAll() throws SQLException {
@@ -190,11 +204,7 @@ public final class ProgressTables {
     create();
     if (run.fence() == 1) {
       sql.update(
-          """
-          INSERT INTO %s (replication, slot, source, fence, run, updated_micros)
-          VALUES (?, ?, ?, 0, '', ?) ON CONFLICT DO NOTHING
-          """
-              .formatted(progress),
+          dialect.insertUnlessTaken(progress + " (replication, slot, source, fence, run, updated_micros) VALUES (?, ?, ?, 0, '', ?)"),
           run.name(),
           run.slot(),
           run.source(),
@@ -254,29 +264,44 @@ public final class ProgressTables {
   /** Records how a table is written. One that is to be loaded loses its shape until it has been. */
   void put(Run run, TableName table, Writing writing, boolean loading) throws SQLException {
     TableName target = run.targetOf(table);
-    sql.update(
+    Object[] values = {target.schema(), target.table(), writing.method().name(), writing.creates(), writing.stage(), run.name(), table.schema(), table.table()};
+    // The fence comes first, since some databases let an assignment see those before it.
+    String update =
         """
-        INSERT INTO %s AS t (replication, source_schema, source_table, target_schema, target_table,
-          method, creates, stage)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-        ON CONFLICT (replication, source_schema, source_table) DO UPDATE SET
-          method = excluded.method, creates = excluded.creates, stage = excluded.stage,
-          target_schema = excluded.target_schema, target_table = excluded.target_table,
-          loaded_fence = CASE WHEN t.target_schema = excluded.target_schema
-            AND t.target_table = excluded.target_table THEN t.loaded_fence ELSE 0 END
+        UPDATE %s SET
+          loaded_fence = CASE WHEN target_schema = ? AND target_table = ? THEN loaded_fence ELSE 0 END,
+          target_schema = ?, target_table = ?, method = ?, creates = ?, stage = ?
+        WHERE replication = ? AND source_schema = ? AND source_table = ?
         """
-            .formatted(tables),
-        run.name(),
-        table.schema(),
-        table.table(),
-        target.schema(),
-        target.table(),
-        writing.method().name(),
-        writing.creates(),
-        writing.stage());
+            .formatted(tables);
+    if (sql.update(update, Stream.concat(Stream.of(target.schema(), target.table()), Stream.of(values)).toArray()) == 0) {
+      sql.update(
+          """
+          INSERT INTO %s (target_schema, target_table, method, creates, stage,
+                          replication, source_schema, source_table)
+          VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+          """
+              .formatted(tables),
+          values);
+    }
     if (loading) {
       set(run, table, "shape = NULL, loaded_rows = 0, load_done = 0, load_total = 0", "");
     }
+  }
+
+  /** Notes that a table's stage is no longer what its digest says. */
+  void forgetStage(Run run, TableName table) throws SQLException {
+    set(run, table, "stage = ''", "");
+  }
+
+  /** Notes that the table which has the copy's name holds no load of ours. */
+  void disown(String name, TableName table) throws SQLException {
+    sql.update(
+        """
+        UPDATE %s SET creates = TRUE, shape = NULL, loaded_fence = 0
+        WHERE replication = ? AND source_schema = ? AND source_table = ?
+        """.formatted(tables),
+        name, table.schema(), table.table());
   }
 
   void setShape(Run run, TableName table, @Nullable String shape) throws SQLException {
@@ -298,7 +323,7 @@ public final class ProgressTables {
     set(
         run,
         table,
-        "loaded_fence = ?, loaded_rows = ?, load_done = load_total, changes = 0",
+        "creates = FALSE, loaded_fence = ?, loaded_rows = ?, load_done = load_total, changes = 0",
         "",
         run.fence(),
         rows);

@@ -136,23 +136,15 @@ final class Replay {
     List<Layout.Slot> slots =
         query.layout().slots().stream().filter(slot -> !slot.column().insertOnly()).toList();
     Step found = old == null ? step : old;
-    String match =
-        "FROM %1$s AS s, %1$s AS b WHERE %2$s AND %3$s AND %4$s"
-            .formatted(query.stage(), at(query, "s"), at(query, "b"), matches(query));
+    String stages = "%1$s AS s, %1$s AS b".formatted(query.stage());
+    String match = " WHERE %s AND %s AND %s".formatted(at(query, "s"), at(query, "b"), matches(query));
     Object[] orders = {step.version(), step.sequence(), found.version(), found.sequence()};
     if (slots.size() < query.layout().slots().size() && old != null && changesKey(query, orders)) {
       slots = query.layout().slots(); // The database will say that it cannot.
     }
     return slots.isEmpty()
-        ? sql.is(
-            "SELECT EXISTS (SELECT 1 FROM %s AS t, %s)"
-                .formatted(query.target(), match.substring("FROM ".length())),
-            orders)
-        : sql.update(
-                "UPDATE %s AS t SET %s %s"
-                    .formatted(query.target(), query.assignments(slots), match),
-                orders)
-            > 0;
+        ? sql.is("SELECT EXISTS (SELECT 1 FROM %s AS t, %s%s)".formatted(query.target(), stages, match), orders)
+        : sql.update(query.update(slots, stages) + match, orders) > 0;
   }
 
   /** Returns whether an update changes a column that an UPDATE of the target cannot set. */
@@ -171,8 +163,7 @@ final class Replay {
 
   private void delete(StageQuery query, Step step) throws SQLException {
     sql.update(
-        "DELETE FROM %s AS t USING %s AS b WHERE %s AND %s"
-            .formatted(query.target(), query.stage(), at(query, "b"), matches(query)),
+        "%s WHERE %s AND %s".formatted(query.dialect().deleteUsing(query.target(), query.stage() + " AS b"), at(query, "b"), matches(query)),
         step.version(),
         step.sequence());
   }

@@ -1,5 +1,7 @@
 package io.tablestream.jdbc.internal;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Order;
@@ -11,7 +13,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** The pieces of SQL that all ways of applying one table's stage share. */
-record StageQuery(
+public record StageQuery(
     Dialect dialect, Layout layout, Staged staged, String stage, String table, Caller caller) {
 
   /** Returns the target table, for all statements but INSERT. */
@@ -27,7 +29,7 @@ record StageQuery(
   }
 
   /** Returns the condition for those of them that no TRUNCATE has made void. */
-  String live(String alias) {
+  public String live(String alias) {
     Order truncate = staged.truncate();
     return truncate == null
         ? inBatches(alias)
@@ -35,16 +37,16 @@ record StageQuery(
             .formatted(inBatches(alias), order(alias), truncate.version(), truncate.sequence());
   }
 
-  static String order(String alias) {
+  public static String order(String alias) {
     return "(%1$s.commit_version, %1$s.change_sequence)".formatted(alias);
   }
 
-  static String each(List<Layout.Slot> slots, String between, Function<Layout.Slot, String> text) {
+  public static String each(List<Layout.Slot> slots, String between, Function<Layout.Slot, String> text) {
     return slots.stream().map(text).collect(joining(between));
   }
 
   /** Returns the condition that the target row {@code t} has the key of a stage row. */
-  String sameKey(String alias) {
+  public String sameKey(String alias) {
     return each(
         layout.key(), " AND ", k -> "t.%s = %s.%s".formatted(k.quoted(), alias, k.staged()));
   }
@@ -69,18 +71,18 @@ record StageQuery(
   }
 
   /** Returns the values of the stage row {@code s}, in the order of the target's column list. */
-  String values() {
+  public String values() {
     return each(layout.slots(), ", ", slot -> "s." + slot.staged());
   }
 
   /** Returns the start of an INSERT of the stage rows {@code s}, up to its FROM. */
-  String insert() {
+  public String insert() {
     return "INSERT INTO %s (%s) %s SELECT %s"
         .formatted(table, layout.columnList(), dialect.overriding(), values());
   }
 
   /** Returns the columns that some row of this commit lacks. */
-  List<Layout.Slot> lacking() {
+  public List<Layout.Slot> lacking() {
     return layout.slots().stream()
         .filter(slot -> staged.unchanged().contains(slot.index()))
         .toList();
@@ -91,7 +93,7 @@ record StageQuery(
   }
 
   /** Returns a column of the stage row {@code s}, or where it lacks that, another expression. */
-  String valueOr(Layout.Slot slot, String otherwise) {
+  public String valueOr(Layout.Slot slot, String otherwise) {
     return staged.unchanged().contains(slot.index())
         ? "CASE WHEN %s THEN %s ELSE s.%s END".formatted(lacks("s", slot), otherwise, slot.staged())
         : "s." + slot.staged();
@@ -105,12 +107,36 @@ record StageQuery(
   }
 
   /** Returns the key of the stage row {@code s} as text. */
-  String keyText() {
-    return each(layout.key(), " || ', ' || ", k -> "CAST(s.%s AS text)".formatted(k.staged()));
+  public String keyText() {
+    return each(layout.key(), " || ', ' || ", k -> dialect.show("s." + k.staged()));
+  }
+
+  /** Returns the failure for a query's retraction of a row that is not there. */
+  public Fatal retractedNotHeld() {
+    return new Fatal(
+        "The query retracts a row that the target table %s does not hold. Someone has changed the table, or the query computes values that differ each time, as NOW() does."
+            .formatted(layout.target().name()),
+        "Declare a primary key for the table, or leave such values out. "
+            + Remedy.RELOAD.say(caller, layout.table().name()));
+  }
+
+  /** Returns an UPDATE, but for its WHERE, that gives {@code t} the values of {@code s}. */
+  public String update(List<Layout.Slot> slots, String stages) {
+    Map<String, String> values = new LinkedHashMap<>();
+    slots.forEach(slot -> values.put(slot.quoted(), valueOr(slot, "t." + slot.quoted())));
+    return dialect.updateFrom(target(), values, stages);
+  }
+
+  /** Returns an expression for the values that both of two stage rows lack, or NULL if none. */
+  public String lackedByBoth(String one, String other) {
+    return "nullif(%s, '')".formatted(each(
+        lacking(),
+        " || ",
+        c -> "CASE WHEN %s AND %s THEN '%s' ELSE '' END".formatted(lacks(one, c), lacks(other, c), StageTable.mark(c.index()))));
   }
 
   /** Returns the failure for an update whose unchanged values are nowhere to be found. */
-  Fatal unchangedNotHeld(String key) {
+  public Fatal unchangedNotHeld(String key) {
     return new Fatal(
         "The row of %s with key (%s) was updated, but the target does not hold that row, and the log lacks its unchanged large values."
             .formatted(layout.table().name(), key),

@@ -24,6 +24,8 @@ final class StageTable {
   static final String ORIGIN = "o";
   static final int CONTROL_COLUMNS = 7;
 
+  private static final String VEILED = "new";
+
   private StageTable() {}
 
   static String letter(StageRow.Action action) {
@@ -51,6 +53,15 @@ final class StageTable {
   /** A load table is one attempt's alone, so that a writer of an earlier one cannot add to it. */
   static TableName load(String replication, TableName table, long attempt) {
     return hidden(replication, "load" + attempt, table);
+  }
+
+  /** See {@link VeiledTables}. */
+  static TableName veiled(String replication, TableName table) {
+    return hidden(replication, VEILED, table);
+  }
+
+  static String veiledPrefix(String replication) {
+    return prefix(replication) + VEILED;
   }
 
   private static TableName hidden(String replication, String use, TableName table) {

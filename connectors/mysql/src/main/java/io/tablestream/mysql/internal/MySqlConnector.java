@@ -1,5 +1,7 @@
 package io.tablestream.mysql.internal;
 
+import io.tablestream.jdbc.internal.JdbcTarget;
+import io.tablestream.mysql.internal.dialect.MySqlDialect;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
@@ -40,6 +42,7 @@ public final class MySqlConnector implements Connector {
 
   @Override
   public Target target(Address address, Consumer<String> notices) {
-    throw new Fatal("MySQL cannot be a target.", "Name another target.");
+    Server server = new Server(address, Server.Role.TARGET);
+    return new JdbcTarget(server, new MySqlDialect(server.endpoint()));
   }
 }

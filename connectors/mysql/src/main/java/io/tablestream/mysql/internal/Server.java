@@ -1,5 +1,6 @@
 package io.tablestream.mysql.internal;
 
+import io.tablestream.mysql.internal.dialect.SqlType;
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Address;
@@ -126,6 +127,9 @@ public final class Server implements Database {
           SETTINGS,
           reads ? READING_MODE : WRITING_MODE,
           reads ? "REPEATABLE-READ" : "READ-COMMITTED");
+      if (!reads) {
+        opened.execute("SET explicit_defaults_for_timestamp = ON, default_tmp_storage_engine = InnoDB");
+      }
       return opened;
     } catch (SQLException e) {
       IOUtils.closeQuietly(connection);
@@ -167,6 +171,15 @@ public final class Server implements Database {
     // A new connection would have lost the settings, and any snapshot or lock.
     properties.setProperty("autoReconnect", "false");
     properties.setProperty("netTimeoutForStreamingResults", "0");
+    if (role != Role.SOURCE) {
+      // Values are bound in the server, and a result can be fetched in parts between statements.
+      properties.setProperty("useServerPrepStmts", "true");
+      properties.setProperty("useCursorFetch", "true");
+      properties.setProperty("useAffectedRows", "false");
+      properties.setProperty("enableEscapeProcessing", "false");
+      properties.setProperty("processEscapeCodesForPrepStmts", "false");
+      properties.setProperty("connectionCollation", SqlType.EXACT_COLLATION);
+    }
     return properties;
   }
 

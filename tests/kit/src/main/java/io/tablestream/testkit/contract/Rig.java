@@ -1,5 +1,8 @@
 package io.tablestream.testkit.contract;
 
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.TableName;
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -125,33 +128,31 @@ public final class Rig implements AutoCloseable {
   public List<String> hiddenTables(String letters) {
     return target.lines(
         """
-        SELECT '_tablestream.' || table_name FROM information_schema.tables
-        WHERE table_schema = '_tablestream' AND table_name LIKE 'r%%%s%%'
+        SELECT concat(table_schema, '.', table_name) FROM information_schema.tables
+        WHERE concat(table_schema, '.', table_name) LIKE '%s%%%s%%'
         """
-            .formatted(letters));
+            .formatted(target.own("r"), letters));
   }
 
   /** Asserts that the target holds the source's rows of every table now, each as often. */
   public void assertEqual() {
-    List<String> queries =
-        source
-            .rows(
-                """
-            SELECT format('SELECT %s FROM %I.%I',
-              string_agg('"' || replace(attname, '"', '""') || '"', ', ' ORDER BY attnum),
-              schemaname, relname)
+    List<List<@Nullable String>> tables =
+        source.rows(
+            """
+            SELECT string_agg('"' || replace(attname, '"', '""') || '"', ', ' ORDER BY attnum),
+              schemaname, relname
             FROM pg_stat_user_tables JOIN pg_attribute ON attrelid = relid
             WHERE attnum > 0 AND NOT attisdropped AND relname <> 'mark' GROUP BY schemaname, relname
-            """)
-            .stream()
-            .map(row -> requireNonNull(row.get(0)))
-            .toList();
+            """);
     SoftAssertions softly = new SoftAssertions();
     try (Connection from = source.connect();
         Connection to = target.connect()) {
-      for (String query : queries) {
+      for (List<@Nullable String> table : tables) {
+        String schema = requireNonNull(table.get(1));
+        UnaryOperator<String> select = in -> "SELECT %s FROM %s".formatted(table.get(0), Sql.quote(new TableName(in, requireNonNull(table.get(2)))));
+        String query = select.apply(schema);
         List<String> expected = Results.lines(from, query);
-        List<String> actual = Results.lines(to, query);
+        List<String> actual = Results.lines(to, select.apply(target.schemaFor(schema)));
         if (!actual.equals(expected)) {
           softly.assertThat(actual).as(query).containsExactlyInAnyOrderElementsOf(expected);
         }

@@ -19,6 +19,21 @@ public interface TargetFixture extends AutoCloseable {
   /** Returns an expression for a column's value as a text that PostgreSQL reads as that value. */
   String spell(String column, String sourceType);
 
+  /** Returns whether a created table holds a value. The target's own tests show that it refuses the others. */
+  default boolean canHold(String sourceType, String value) {
+    return true;
+  }
+
+  /** Returns the schema that gets the tables of a source's schema. */
+  default String schemaFor(String sourceSchema) {
+    return sourceSchema;
+  }
+
+  /** Returns the name of one of TableStream's own tables, with its schema. */
+  default String own(String table) {
+    return "_tablestream." + table;
+  }
+
   @Override
   void close();
 

@@ -51,7 +51,11 @@ final class Editor {
   }
 
   private Outcome change(Edit.OfRows edit, String table) throws SQLException {
+    Actor actor = dialect.actor();
     if (edit instanceof Edit.Update update) {
+      if (actor != null) {
+        return actor.update(transaction, update);
+      }
       String statement =
           "UPDATE %s AS %s SET %s WHERE %s"
               .formatted(
@@ -62,13 +66,16 @@ final class Editor {
       return new Outcome(0, transaction.execute(statement), 0, 0);
     }
     if (edit instanceof Edit.Delete delete) {
+      if (actor != null) {
+        return actor.delete(transaction, delete);
+      }
       Edit.Source source = delete.using();
       String using =
           source == null
               ? ""
               : "USING %s AS %s"
                   .formatted(
-                      transaction.input(source.input()).named(false), Sql.quote(source.alias()));
+                      transaction.rowsOf(source.input()), Sql.quote(source.alias()));
       String statement =
           "DELETE FROM %s AS %s %s WHERE %s"
               .formatted(

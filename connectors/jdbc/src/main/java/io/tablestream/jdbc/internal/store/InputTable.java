@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  * comes to write it, which the database decides.
  */
 final class InputTable {
-  /** The column that numbers the rows. */
-  static final String ROW = Transaction.HIDDEN + "row";
+  private static final String ROW = Transaction.ROW;
 
   private static final int ROWS_BETWEEN_LOOKS = 4096;
 
@@ -49,7 +48,7 @@ final class InputTable {
     this.risky =
         copies.stream()
             .distinct()
-            .filter(copy -> Fit.mayBend(input.columns().get(copy.field()), copy.column()))
+            .filter(copy -> transaction.dialect().mayBend(input.columns().get(copy.field()), copy.column()))
             .toList();
     Map<String, String> types = new LinkedHashMap<>(Map.of(ROW, "bigint"));
     List<TargetColumn> staged = new ArrayList<>();
@@ -58,13 +57,13 @@ final class InputTable {
       types.put(field(i), staged.get(i).type());
     }
     for (int i = 0; i < risky.size(); i++) {
-      types.put("bent" + i, "text");
+      types.put("bent" + i, transaction.dialect().base().textType(false));
     }
     this.name =
         transaction.temporary(
-            types.entrySet().stream()
+            transaction.dialect().temporary(types.entrySet().stream()
                 .map(column -> column.getKey() + " " + column.getValue())
-                .collect(joining(", ", "(", ")")));
+                .collect(joining(", ")), ""));
     try (Bulk bulk =
         transaction.dialect().bulk(transaction.sql(), name, List.copyOf(types.keySet()))) {
       for (byte[] row : input.rows()) {
@@ -98,7 +97,7 @@ final class InputTable {
     }
     for (Edit.Copy copy : risky) {
       String value = Rows.text(row, Rows.field(row, 0, copy.field()));
-      if (value != null && Fit.bends(columns.get(copy.field()), copy.column(), value)) {
+      if (value != null && transaction.dialect().bends(transaction.sql(),columns.get(copy.field()), copy.column(), value)) {
         bent.add(copy);
         bulk.add(value);
       } else {
@@ -125,9 +124,9 @@ final class InputTable {
     return "c" + index;
   }
 
-  /** Returns a query, in brackets, that gives the values under the input's names. */
-  String named(boolean numbered) {
-    StringJoiner list = new StringJoiner(", ", "(SELECT ", " FROM " + name + ")");
+  /** Returns a query, in brackets, of this table or a copy, with the values under the input's names. */
+  String named(String table, boolean numbered) {
+    StringJoiner list = new StringJoiner(", ", "(SELECT ", " FROM " + table + ")");
     Map<String, String> spellings = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {
       String column = columns.get(i).name();

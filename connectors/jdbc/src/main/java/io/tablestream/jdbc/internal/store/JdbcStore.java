@@ -111,6 +111,7 @@ public abstract class JdbcStore implements Store {
           transaction.dropTemporaries();
           FailurePoint.EDITS_MADE.pass();
           Trouble.ifCancelled();
+          dialect.end(sql);
           return outcomes;
         };
     try {

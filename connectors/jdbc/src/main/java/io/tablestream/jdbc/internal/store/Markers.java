@@ -34,14 +34,7 @@ public final class Markers {
   }
 
   private boolean exist() throws SQLException {
-    if (!dialect.tables(sql, ProgressTables.SCHEMA).contains(FORMAT_TABLE)) {
-      return false;
-    }
-    StateFormat.require(
-        "The table " + ProgressTables.SCHEMA + ".markers",
-        sql.one("SELECT max(version) FROM " + format, row -> row.getInt(1)),
-        FORMAT);
-    return true;
+    return ProgressTables.hasFormat(sql, dialect, FORMAT_TABLE, "The table " + ProgressTables.SCHEMA + ".markers", FORMAT);
   }
 
   /** Creates the tables in a transaction of its own, and returns whether they were missing. */
@@ -54,10 +47,8 @@ public final class Markers {
     if (exist()) {
       return false;
     }
-    sql.execute("CREATE TABLE %s (version integer PRIMARY KEY)".formatted(format));
-    sql.update("INSERT INTO %s VALUES (?)".formatted(format), FORMAT);
-    sql.execute(
-        "CREATE TABLE %s (marker text PRIMARY KEY, committed boolean NOT NULL)".formatted(markers));
+    dialect.createOwn(sql, markers, "marker %s PRIMARY KEY, committed boolean NOT NULL".formatted(dialect.textType(true)));
+    ProgressTables.setFormat(sql, dialect, format, FORMAT);
     return true;
   }
 
@@ -92,7 +83,6 @@ public final class Markers {
   }
 
   private boolean insert(String marker, boolean committed) throws SQLException {
-    String insert = "INSERT INTO %s VALUES (?, ?) ON CONFLICT DO NOTHING".formatted(markers);
-    return sql.update(insert, marker, committed) > 0;
+    return sql.update(dialect.insertUnlessTaken(markers + " VALUES (?, ?)"), marker, committed) > 0;
   }
 }

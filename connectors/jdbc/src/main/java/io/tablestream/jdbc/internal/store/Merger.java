@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * that they accept and in what two rows for one mean, and not all can count their actions.
  */
 final class Merger {
-  private static final String ROW = InputTable.ROW;
+  private static final String ROW = Transaction.ROW;
   private static final String CLAUSE = Transaction.HIDDEN + "clause";
   private static final String PLAN = Transaction.HIDDEN + "plan";
 
@@ -45,7 +45,7 @@ final class Merger {
   private final String target;
   private final String source;
 
-  /** The columns that tell the target's rows apart. */
+  /** The expressions that tell the target's rows apart. */
   private final List<String> identity;
 
   private final Set<String> insertOnly;
@@ -63,7 +63,7 @@ final class Merger {
     this.table = merge.target();
     this.input = transaction.input(merge.source().input());
     this.target = transaction.name(table.name()) + " AS " + Sql.quote(merge.alias());
-    this.source = input.named(true) + " AS " + Sql.quote(merge.source().alias());
+    this.source = input.named(input.name(), true) + " AS " + Sql.quote(merge.source().alias());
     Dialect dialect = transaction.dialect().base();
     TargetTable stored = dialect.inspect(transaction.sql(), table.name());
     if (stored == null) {
@@ -71,7 +71,11 @@ final class Merger {
           table.name() + " is no table, and only a table can be changed from a source.",
           "Name the table that it shows.");
     }
-    this.identity = table.isKeyed() ? table.keyNames() : rowId(table, dialect);
+    Actor actor = transaction.dialect().actor();
+    this.identity =
+        !table.isKeyed() && actor != null
+            ? List.of(actor.image(table, merge.alias()))
+            : (table.isKeyed() ? table.keyNames() : rowId(table, dialect)).stream().map(this::ofTarget).toList();
     this.insertOnly =
         stored.columns().stream()
             .filter(TargetColumn::insertOnly)
@@ -111,19 +115,33 @@ final class Merger {
           copies(clause),
           "%1$s IN (SELECT %1$s FROM %2$s WHERE %3$s = %4$s)"
               .formatted(ROW, plan, CLAUSE, steps.size()));
-      steps.add(prepare(new Step(steps.size(), clause.action(), clause.assignments(), plan)));
+      steps.add(new Step(steps.size(), clause.action(), clause.assignments(), plan));
     }
     // Deletes come first, to free the keys that later rows take.
     steps.sort(Comparator.comparing(Step::action));
-    Map<Edit.Action, Long> counts = new EnumMap<>(Edit.Action.class);
+    Outcome done = act(steps);
+    return new Outcome(done.inserted(), done.updated(), done.deleted(), input.size() - met);
+  }
+
+  private Outcome act(List<Step> steps) throws SQLException {
+    Actor actor = transaction.dialect().actor();
+    if (actor != null) {
+      List<Actor.Act> acts = steps.stream().map(step -> new Actor.Act(step.action(), step.values(), rowsOf(step))).toList();
+      return actor.act(transaction, table, merge.alias(), acts);
+    }
+    List<Step> prepared = new ArrayList<>();
     for (Step step : steps) {
+      prepared.add(prepare(step));
+    }
+    Map<Edit.Action, Long> counts = new EnumMap<>(Edit.Action.class);
+    for (Step step : prepared) {
       counts.merge(step.action(), act(step), Long::sum);
     }
     return new Outcome(
         counts.getOrDefault(Edit.Action.INSERT, 0L),
         counts.getOrDefault(Edit.Action.UPDATE, 0L),
         counts.getOrDefault(Edit.Action.DELETE, 0L),
-        input.size() - met);
+        0);
   }
 
   /** The rows are locked, so that the plan still holds when it is carried out. */
@@ -136,7 +154,7 @@ final class Merger {
                 ofSource(ROW),
                 firstClause(false),
                 CLAUSE,
-                eachKey(i -> ofTarget(identity.get(i)) + " AS " + key(i), ", "),
+                eachKey(i -> identity.get(i) + " AS " + key(i), ", "),
                 target,
                 source,
                 transaction.spell(merge.on()),
@@ -155,7 +173,7 @@ final class Merger {
   }
 
   private String plan(String query) throws SQLException {
-    String plan = transaction.temporary("AS " + query);
+    String plan = transaction.temporary(transaction.dialect().temporary("", query));
     transaction.dialect().base().analyze(transaction.sql(), plan);
     return plan;
   }
@@ -163,7 +181,7 @@ final class Merger {
   /** Returns an expression for the number of the clause that acts, or NULL. */
   private String firstClause(boolean inserting) throws SQLException {
     StringJoiner choice = new StringJoiner(" ", "CASE ", " END");
-    choice.setEmptyValue("CAST(NULL AS integer)");
+    choice.setEmptyValue("nullif(0, 0)");
     for (int i = 0; i < merge.clauses().size(); i++) {
       Edit.Clause clause = merge.clauses().get(i);
       if ((clause.action() == Edit.Action.INSERT) == inserting) {
@@ -188,8 +206,8 @@ final class Merger {
             """
             SELECT %1$s FROM %2$s,
               (SELECT %3$s FROM %4$s WHERE %5$s IS NOT NULL
-               GROUP BY %3$s HAVING count(*) > 1 ORDER BY min(%6$s) LIMIT 1) AS %7$s
-            WHERE %8$s
+               GROUP BY %3$s HAVING min(%6$s) < max(%6$s) ORDER BY min(%6$s) LIMIT 1) AS %7$s
+            WHERE %8$s LIMIT 1
             """
                 .formatted(
                     shown.stream()
@@ -300,7 +318,7 @@ final class Merger {
   }
 
   private String sameRow() {
-    return eachKey(i -> ofTarget(identity.get(i)) + " = " + PLAN + "." + key(i), " AND ");
+    return eachKey(i -> identity.get(i) + " = " + PLAN + "." + key(i), " AND ");
   }
 
   private String eachKey(IntFunction<String> text, String separator) {

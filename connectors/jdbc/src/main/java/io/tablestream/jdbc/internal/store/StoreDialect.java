@@ -1,5 +1,7 @@
 package io.tablestream.jdbc.internal.store;
 
+import io.tablestream.internal.edit.Expression;
+import io.tablestream.internal.edit.Fit;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
@@ -29,8 +31,47 @@ public interface StoreDialect {
   /** Sets up the transaction of an edit. */
   void begin(Sql sql) throws SQLException;
 
-  /** Gives the transaction of an edit another zone than UTC, by its IANA name. */
-  void useZone(Sql sql, String zone) throws SQLException;
+  /** Runs the last statements of an edit's transaction, which may commit it. */
+  default void end(Sql sql) throws SQLException {}
+
+  /** Returns what updates and deletes rows, if the standard statements do not. */
+  default @Nullable Actor actor() {
+    return null;
+  }
+
+  /**
+   * Returns what follows the name of a temporary table, each of whose rows belongs to an input's.
+   *
+   * @param columns its columns' definitions, or empty
+   * @param query what fills it, or empty
+   */
+  default String temporary(String columns, String query) {
+    return query.isEmpty() ? "(" + columns + ")" : "AS " + query;
+  }
+
+  default String dropTemporary(String name) {
+    return "DROP TABLE " + name;
+  }
+
+  /** Returns whether a statement may name a temporary table more than once. */
+  default boolean reopensTemporaries() {
+    return true;
+  }
+
+  /** Rewrites what the database would not understand, or would understand otherwise. */
+  default Expression translate(Sql sql, Expression expression) throws SQLException {
+    return expression;
+  }
+
+  /** See {@link Fit#mayBend}. */
+  default boolean mayBend(Column from, Column to) {
+    return Fit.mayBend(from, to);
+  }
+
+  /** See {@link Fit#bends}. */
+  default boolean bends(Sql sql, Column from, Column to, String value) throws SQLException {
+    return Fit.bends(from, to, value);
+  }
 
   /** Sets up a table before its rows are updated or deleted. */
   default void beginChanging(Sql sql, Table table) throws SQLException {}

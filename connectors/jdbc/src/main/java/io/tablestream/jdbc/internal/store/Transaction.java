@@ -18,16 +18,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * The transaction of some edits: its inputs, its temporary tables, and how it spells and sends SQL.
  */
-final class Transaction {
+public final class Transaction {
   /** What the names of our temporary tables and of their hidden columns start with. */
-  static final String HIDDEN = "_tablestream_";
+  public static final String HIDDEN = "_tablestream_";
+
+  /** The column that numbers an input's rows. */
+  public static final String ROW = HIDDEN + "row";
 
   private final Sql sql;
   private final StoreDialect dialect;
   private final List<InputTable> inputs = new ArrayList<>();
   private final List<String> temporaries = new ArrayList<>();
 
-  Transaction(Sql sql, StoreDialect dialect) {
+  public Transaction(Sql sql, StoreDialect dialect) {
     this.sql = sql;
     this.dialect = dialect;
   }
@@ -63,7 +66,7 @@ final class Transaction {
   }
 
   /** Creates a temporary table, and returns its name, which needs no quotes. */
-  String temporary(String definition) throws SQLException {
+  public String temporary(String definition) throws SQLException {
     String name = HIDDEN + temporaries.size();
     execute("CREATE TEMPORARY TABLE " + name + " " + definition);
     temporaries.add(name);
@@ -72,16 +75,25 @@ final class Transaction {
 
   void dropTemporaries() throws SQLException {
     for (String name : temporaries) {
-      execute("DROP TABLE " + name);
+      execute(dialect.dropTemporary(name));
     }
   }
 
-  String name(TableName table) throws SQLException {
+  /** Returns a query, in brackets, of an input's rows under the input's names. */
+  public String rowsOf(int input) throws SQLException {
+    String table = input(input).name();
+    if (!dialect.reopensTemporaries()) {
+      table = temporary(dialect.temporary("", "SELECT * FROM " + table));
+    }
+    return input(input).named(table, false);
+  }
+
+  public String name(TableName table) throws SQLException {
     return dialect.base().name(sql, table);
   }
 
   /** Runs a statement, and returns how many rows it changed. A {@code ?} in it is no parameter. */
-  long execute(String text) throws SQLException {
+  public long execute(String text) throws SQLException {
     try (Statement statement = statement()) {
       dialect.interruptibly(statement, () -> statement.execute(text));
       return statement.getLargeUpdateCount();
@@ -109,9 +121,7 @@ final class Transaction {
   }
 
   /** Spells an expression. The spaces keep two pieces from becoming one, as in {@code - -1}. */
-  String spell(Expression expression) throws SQLException {
-    StringJoiner text = new StringJoiner(" ");
-    for (Expression.Piece piece : expression.pieces()) {
+  public String spell(Expression expression) throws SQLException { StringJoiner text = new StringJoiner(" "); for (Expression.Piece piece : dialect.translate(sql, expression).pieces()) {
       text.add(spell(piece));
     }
     return text.toString();
@@ -134,14 +144,14 @@ final class Transaction {
       return name(stored.table());
     }
     if (piece instanceof Expression.InputRows rows) {
-      return input(rows.input()).named(false);
+      return rowsOf(rows.input());
     }
     Expression.Converted converted = (Expression.Converted) piece;
     return dialect.convert(sql, spell(converted.value()), converted.from(), converted.to());
   }
 
   /** Returns what follows SET. */
-  String spell(List<Edit.Assignment> assignments) throws SQLException {
+  public String spell(List<Edit.Assignment> assignments) throws SQLException {
     StringJoiner text = new StringJoiner(", ");
     for (Edit.Assignment each : assignments) {
       text.add(Sql.quote(each.column().name()) + " = " + spell(each.value()));
@@ -150,7 +160,7 @@ final class Transaction {
   }
 
   /** Returns an INSERT up to its rows. */
-  String insertInto(TableName table, List<String> columns) throws SQLException {
+  public String insertInto(TableName table, List<String> columns) throws SQLException {
     return "INSERT INTO %s (%s) %s "
         .formatted(name(table), Sql.quoteAll(columns), dialect.base().overriding());
   }

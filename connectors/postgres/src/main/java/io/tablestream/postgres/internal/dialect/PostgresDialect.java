@@ -192,9 +192,7 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Bulk bulk(Sql sql, TableName into, List<String> columns, boolean binary)
-      throws SQLException {
-    return new CopyBulk(sql, into, columns, binary);
+  public Bulk bulk(Sql sql, TableName into, List<String> columns, Table source) throws SQLException { return new CopyBulk(sql, into, columns, source.binary());
   }
 
   @Override
