@@ -1,6 +1,5 @@
 package io.tablestream.jdbc.internal;
 
-import java.util.LinkedHashSet;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
@@ -16,6 +15,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -257,8 +257,11 @@ final class Applier {
             switch (method) {
               case MERGE -> dialect.applying().merge(sql, query);
               case REINSERT -> dialect.applying().reinsert(sql, query);
-              case MULTISET -> dialect.applying().count(
-                      sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
+              case MULTISET ->
+                  dialect
+                      .applying()
+                      .count(
+                          sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
               case REPLAY -> replayed.add(query);
             }
           });
@@ -305,7 +308,9 @@ final class Applier {
 
   private String name(Sql sql, Layout layout) throws SQLException {
     TableName source = layout.table().name();
-    return dialect.name(sql, veiled.contains(source) ? StageTable.veiled(run.name(), source) : layout.target().name());
+    return dialect.name(
+        sql,
+        veiled.contains(source) ? StageTable.veiled(run.name(), source) : layout.target().name());
   }
 
   /** Runs a step so that its error names the table. */

@@ -23,7 +23,9 @@ public interface Bulk extends AutoCloseable {
    */
   boolean add(TargetColumn column, byte[] rows, int field) throws SQLException;
 
-  /** Returns a sentence on why the last value was refused, if its column's type does not show it. */
+  /**
+   * Returns a sentence on why the last value was refused, if its column's type does not show it.
+   */
   default String whyRefused() {
     return "";
   }

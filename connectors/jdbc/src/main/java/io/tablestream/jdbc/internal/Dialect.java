@@ -1,7 +1,7 @@
 package io.tablestream.jdbc.internal;
 
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
+
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
@@ -9,6 +9,7 @@ import io.tablestream.internal.spi.Findings;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between the SQL databases that we write to. */
@@ -18,8 +19,6 @@ public interface Dialect {
 
   /** See {@link Target#instance}. */
   String instance(Database database);
-
-  
 
   /** Returns a table's name as statements need it. */
   String name(Sql sql, TableName table) throws SQLException;
@@ -111,7 +110,8 @@ public interface Dialect {
   }
 
   /** Creates a table's stage. */
-  default void createStage(Sql sql, Layout layout, String name, String columns, boolean durable) throws SQLException {
+  default void createStage(Sql sql, Layout layout, String name, String columns, boolean durable)
+      throws SQLException {
     createHidden(sql, name, columns, durable);
   }
 
@@ -141,7 +141,9 @@ public interface Dialect {
     return "UPDATE %s AS t SET %s FROM %s"
         .formatted(
             table,
-            assignments.entrySet().stream().map(each -> each.getKey() + " = " + each.getValue()).collect(joining(", ")),
+            assignments.entrySet().stream()
+                .map(each -> each.getKey() + " = " + each.getValue())
+                .collect(joining(", ")),
             others);
   }
 

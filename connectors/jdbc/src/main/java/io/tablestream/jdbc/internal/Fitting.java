@@ -1,7 +1,7 @@
 package io.tablestream.jdbc.internal;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
@@ -183,7 +183,10 @@ final class Fitting {
       if (target == null) {
         findings.problem(
             "The target table %s has no column %s.".formatted(name, column),
-            "%s ADD COLUMN %s %s;".formatted(mending.alter(name), mending.quote(source.name()), typeFor(layout, source))); } else if (target.expression() != null && source.expression() == null) {
+            "%s ADD COLUMN %s %s;"
+                .formatted(
+                    mending.alter(name), mending.quote(source.name()), typeFor(layout, source)));
+      } else if (target.expression() != null && source.expression() == null) {
         findings.problem(
             "The target table %s computes the column %s, whose values the source gives."
                 .formatted(name, column),
@@ -223,9 +226,11 @@ final class Fitting {
       findings.problem(
           "The target table %s has no unique key on (%s), which identifies the source's rows."
               .formatted(layout.target().name(), Sql.quoteAll(table.keyNames())),
-          "%s ADD %s (%s);".formatted(dialect.mending().alter(layout.target().name()),
-   layout.target().uniques().isEmpty() ? "PRIMARY KEY" : "UNIQUE",
-   table.keyNames().stream().map(dialect.mending()::quote).collect(joining(", "))));
+          "%s ADD %s (%s);"
+              .formatted(
+                  dialect.mending().alter(layout.target().name()),
+                  layout.target().uniques().isEmpty() ? "PRIMARY KEY" : "UNIQUE",
+                  table.keyNames().stream().map(dialect.mending()::quote).collect(joining(", "))));
     }
   }
 

@@ -1,9 +1,9 @@
 package io.tablestream.jdbc.internal;
 
-import io.tablestream.internal.edit.Fit;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Rows;
@@ -170,7 +170,10 @@ final class JdbcStages implements Stages {
             "The target's %s cannot hold the value %s of %s, in the row with %s.%s"
                 .formatted(
                     slot.column().type(),
-                    Fit.show(replacement == null ? Rows.text(rows, field) : replacement), column, identify(table, rows, fields), (" " + bulk.whyRefused()).stripTrailing()),
+                    Fit.show(replacement == null ? Rows.text(rows, field) : replacement),
+                    column,
+                    identify(table, rows, fields),
+                    (" " + bulk.whyRefused()).stripTrailing()),
             Remedy.REPLACE_UNFIT.say(run.caller(), column));
       }
     }

@@ -23,9 +23,11 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A SQL database as a target. Each method is one transaction, but for the DDL of a database that
- * commits at it: there, whatever a crash leaves of {@link #prepare} belongs to an attempt that never
- * commits, and {@link VeiledTables} keep a commit whole. */
+/**
+ * A SQL database as a target. Each method is one transaction, but for the DDL of a database that
+ * commits at it: there, whatever a crash leaves of {@link #prepare} belongs to an attempt that
+ * never commits, and {@link VeiledTables} keep a commit whole.
+ */
 public final class JdbcTarget implements Target {
   /** How long a new attempt waits for a stage that a writer of an old one still holds. */
   private static final Duration STAGE_WAIT = Duration.ofSeconds(10);
@@ -55,8 +57,6 @@ public final class JdbcTarget implements Target {
     return dialect.instance(database);
   }
 
-  
-
   @Override
   public List<Progress> progress() {
     return database.read("read progress", sql -> new ProgressTables(sql, dialect).readAll());
@@ -84,7 +84,10 @@ public final class JdbcTarget implements Target {
   @Override
   public Progress begin(Run run) {
     return transaction(
-        run.name(), "start from progress", (sql, progress) -> { progress.lock(run);
+        run.name(),
+        "start from progress",
+        (sql, progress) -> {
+          progress.lock(run);
           VeiledTables.recover(sql, dialect, progress, run.name());
           progress.nextAttempt(run);
           return run.requireCurrent(progress.read(run.name(), true));
@@ -94,7 +97,8 @@ public final class JdbcTarget implements Target {
   @Override
   public void prepare(Run run, long attempt, List<Table> tables, Set<TableName> loading) {
     transaction(
-        run.name(), "prepare the stages",
+        run.name(),
+        "prepare the stages",
         (sql, progress) -> {
           if (progress.lock(run).attempt() != attempt) {
             throw run.overtaken();
@@ -102,7 +106,10 @@ public final class JdbcTarget implements Target {
           dialect.limitWaits(sql, STAGE_WAIT);
           Set<String> unused = new HashSet<>(progress.namesLike(StageTable.prefix(run.name())));
           // First, since what is put into progress below could make them look committed.
-          List<String> veiled = unused.stream().filter(name -> name.startsWith(StageTable.veiledPrefix(run.name()))).toList();
+          List<String> veiled =
+              unused.stream()
+                  .filter(name -> name.startsWith(StageTable.veiledPrefix(run.name())))
+                  .toList();
           dropHidden(sql, veiled);
           veiled.forEach(unused::remove);
           Map<TableName, ProgressTables.Writing> before = progress.writing(run.name());
@@ -133,7 +140,9 @@ public final class JdbcTarget implements Target {
   }
 
   /** Keeps a stage that is empty and still fits, so that restarts do not bloat the catalog. */
-  private String prepareStage(Sql sql, ProgressTables progress,
+  private String prepareStage(
+      Sql sql,
+      ProgressTables progress,
       Run run,
       Layout layout,
       Layout.Method method,
@@ -183,7 +192,9 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
-  public void doubt(Run run, TableName table) { transaction(run.name(),
+  public void doubt(Run run, TableName table) {
+    transaction(
+        run.name(),
         "write progress",
         (sql, progress) -> {
           progress.lock(run);
@@ -195,7 +206,9 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
-  public void reportLoad(Run run, Map<TableName, LoadCount> counts) { transaction(run.name(),
+  public void reportLoad(Run run, Map<TableName, LoadCount> counts) {
+    transaction(
+        run.name(),
         "write progress",
         (sql, progress) -> {
           progress.lock(run);
@@ -210,11 +223,13 @@ public final class JdbcTarget implements Target {
   public void reportError(Run run, String message) {
     database.run(
         "write progress",
-        outer -> outer.transaction(sql -> {
-          dialect.limitWaits(sql, REPORT_WAIT);
-          new ProgressTables(sql, dialect).setError(run, message);
-          return true;
-        }));
+        outer ->
+            outer.transaction(
+                sql -> {
+                  dialect.limitWaits(sql, REPORT_WAIT);
+                  new ProgressTables(sql, dialect).setError(run, message);
+                  return true;
+                }));
   }
 
   @Override
@@ -232,7 +247,9 @@ public final class JdbcTarget implements Target {
     try {
       applied =
           transaction(
-              run.name(), "commit", (sql, progress) -> {
+              run.name(),
+              "commit",
+              (sql, progress) -> {
                 Progress now = progress.lock(run);
                 if (now.attempt() != advance.attempt() || !now.position().equals(advance.from())) {
                   // It may be the repeat of one that a crash has cut short, and others may follow.
@@ -259,7 +276,9 @@ public final class JdbcTarget implements Target {
     // Where DDL commits, a drop that was cut short has left stages without progress.
     if (dialect.commitsAtDdl() || progress(name) != null) {
       transaction(
-          name, "remove progress and stages", (sql, progress) -> {
+          name,
+          "remove progress and stages",
+          (sql, progress) -> {
             VeiledTables.recover(sql, dialect, progress, name);
             progress.remove(name);
             dropHidden(sql, progress.namesLike(StageTable.prefix(name)));
@@ -270,7 +289,8 @@ public final class JdbcTarget implements Target {
 
   private <T> T transaction(String replication, String doing, Change<T> change) {
     Sql.Work<T> work = sql -> change.apply(sql, new ProgressTables(sql, dialect));
-    return database.call(doing, sql -> dialect.exclusively(sql, replication, locked -> locked.transaction(work)));
+    return database.call(
+        doing, sql -> dialect.exclusively(sql, replication, locked -> locked.transaction(work)));
   }
 
   @Override

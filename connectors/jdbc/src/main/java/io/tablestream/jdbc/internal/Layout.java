@@ -89,7 +89,9 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
 
   /** Returns the layout of the same table under another name. */
   Layout named(TableName other) {
-    TargetTable same = new TargetTable(other, target.columns(), target.uniques(), Set.of(), Set.of(), false, false);
+    TargetTable same =
+        new TargetTable(
+            other, target.columns(), target.uniques(), Set.of(), Set.of(), false, false);
     return new Layout(table, same, exists, slots);
   }
 

@@ -1,7 +1,5 @@
 package io.tablestream.jdbc.internal;
 
-import io.tablestream.internal.spi.Remedy;
-import io.tablestream.internal.support.Fatal;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicLong;
 

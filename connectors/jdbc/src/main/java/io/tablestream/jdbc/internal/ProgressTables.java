@@ -1,6 +1,5 @@
 package io.tablestream.jdbc.internal;
 
-import java.util.stream.Stream;
 import io.tablestream.TableName;
 import io.tablestream.internal.codec.StateFormat;
 import io.tablestream.internal.model.Advance;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +61,8 @@ public final class ProgressTables {
   }
 
   /** Returns whether a table of our schema holds a version, which must be the one that we read. */
-  public static boolean hasFormat(Sql sql, Dialect dialect, String table, String what, int known) throws SQLException {
+  public static boolean hasFormat(Sql sql, Dialect dialect, String table, String what, int known)
+      throws SQLException {
     if (!dialect.tables(sql, SCHEMA).contains(table)) {
       return false;
     }
@@ -74,7 +75,8 @@ public final class ProgressTables {
   }
 
   /** Stores a version. It comes last, so that where DDL commits, it vouches for the tables. */
-  public static void setFormat(Sql sql, Dialect dialect, String name, int version) throws SQLException {
+  public static void setFormat(Sql sql, Dialect dialect, String name, int version)
+      throws SQLException {
     dialect.createOwn(sql, name, "version integer PRIMARY KEY");
     sql.update(dialect.insertUnlessTaken(name + " VALUES (?)"), version);
   }
@@ -204,7 +206,9 @@ public final class ProgressTables {
     create();
     if (run.fence() == 1) {
       sql.update(
-          dialect.insertUnlessTaken(progress + " (replication, slot, source, fence, run, updated_micros) VALUES (?, ?, ?, 0, '', ?)"),
+          dialect.insertUnlessTaken(
+              progress
+                  + " (replication, slot, source, fence, run, updated_micros) VALUES (?, ?, ?, 0, '', ?)"),
           run.name(),
           run.slot(),
           run.source(),
@@ -264,7 +268,16 @@ public final class ProgressTables {
   /** Records how a table is written. One that is to be loaded loses its shape until it has been. */
   void put(Run run, TableName table, Writing writing, boolean loading) throws SQLException {
     TableName target = run.targetOf(table);
-    Object[] values = {target.schema(), target.table(), writing.method().name(), writing.creates(), writing.stage(), run.name(), table.schema(), table.table()};
+    Object[] values = {
+      target.schema(),
+      target.table(),
+      writing.method().name(),
+      writing.creates(),
+      writing.stage(),
+      run.name(),
+      table.schema(),
+      table.table()
+    };
     // The fence comes first, since some databases let an assignment see those before it.
     String update =
         """
@@ -274,7 +287,10 @@ public final class ProgressTables {
         WHERE replication = ? AND source_schema = ? AND source_table = ?
         """
             .formatted(tables);
-    if (sql.update(update, Stream.concat(Stream.of(target.schema(), target.table()), Stream.of(values)).toArray()) == 0) {
+    if (sql.update(
+            update,
+            Stream.concat(Stream.of(target.schema(), target.table()), Stream.of(values)).toArray())
+        == 0) {
       sql.update(
           """
           INSERT INTO %s (target_schema, target_table, method, creates, stage,
@@ -300,8 +316,11 @@ public final class ProgressTables {
         """
         UPDATE %s SET creates = TRUE, shape = NULL, loaded_fence = 0
         WHERE replication = ? AND source_schema = ? AND source_table = ?
-        """.formatted(tables),
-        name, table.schema(), table.table());
+        """
+            .formatted(tables),
+        name,
+        table.schema(),
+        table.table());
   }
 
   void setShape(Run run, TableName table, @Nullable String shape) throws SQLException {

@@ -1,7 +1,5 @@
 package io.tablestream.jdbc.internal;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Order;
@@ -9,7 +7,9 @@ import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.Fatal;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** The pieces of SQL that all ways of applying one table's stage share. */
@@ -41,7 +41,8 @@ public record StageQuery(
     return "(%1$s.commit_version, %1$s.change_sequence)".formatted(alias);
   }
 
-  public static String each(List<Layout.Slot> slots, String between, Function<Layout.Slot, String> text) {
+  public static String each(
+      List<Layout.Slot> slots, String between, Function<Layout.Slot, String> text) {
     return slots.stream().map(text).collect(joining(between));
   }
 
@@ -129,10 +130,14 @@ public record StageQuery(
 
   /** Returns an expression for the values that both of two stage rows lack, or NULL if none. */
   public String lackedByBoth(String one, String other) {
-    return "nullif(%s, '')".formatted(each(
-        lacking(),
-        " || ",
-        c -> "CASE WHEN %s AND %s THEN '%s' ELSE '' END".formatted(lacks(one, c), lacks(other, c), StageTable.mark(c.index()))));
+    return "nullif(%s, '')"
+        .formatted(
+            each(
+                lacking(),
+                " || ",
+                c ->
+                    "CASE WHEN %s AND %s THEN '%s' ELSE '' END"
+                        .formatted(lacks(one, c), lacks(other, c), StageTable.mark(c.index()))));
   }
 
   /** Returns the failure for an update whose unchanged values are nowhere to be found. */

@@ -1,14 +1,15 @@
 package io.tablestream.jdbc.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Run;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tablestream.internal.spi.Progress;
-import io.tablestream.internal.spi.Run;
-import java.sql.SQLException;
-import io.tablestream.TableName;
-import static java.util.Objects.requireNonNull;
 
 /**
  * New tables in a database whose DDL commits by itself. Each is made under a hidden name when an
@@ -48,13 +49,16 @@ final class VeiledTables {
   static void recover(Sql sql, Dialect dialect, ProgressTables progress, String replication)
       throws SQLException {
     List<String> hidden =
-        dialect.commitsAtDdl() ? progress.namesLike(StageTable.veiledPrefix(replication)) : List.of();
+        dialect.commitsAtDdl()
+            ? progress.namesLike(StageTable.veiledPrefix(replication))
+            : List.of();
     Progress held = hidden.isEmpty() ? null : progress.read(replication, true);
     if (held == null) {
       return;
     }
     Map<TableName, TableName> names = new LinkedHashMap<>();
-    for (Map.Entry<TableName, ProgressTables.Writing> each : progress.writing(replication).entrySet()) {
+    for (Map.Entry<TableName, ProgressTables.Writing> each :
+        progress.writing(replication).entrySet()) {
       TableName veiled = StageTable.veiled(replication, each.getKey());
       if (!each.getValue().creates() && hidden.contains(veiled.table())) {
         TableName name = requireNonNull(held.tables().get(each.getKey())).target();

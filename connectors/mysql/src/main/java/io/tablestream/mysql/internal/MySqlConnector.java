@@ -1,15 +1,16 @@
 package io.tablestream.mysql.internal;
 
-import io.tablestream.jdbc.internal.JdbcTarget;
-import io.tablestream.mysql.internal.dialect.MySqlDialect;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
-import io.tablestream.internal.support.Fatal;
+import io.tablestream.jdbc.internal.JdbcTarget;
+import io.tablestream.mysql.internal.dialect.MySqlDialect;
 import io.tablestream.mysql.internal.source.MySqlHistory;
 import io.tablestream.mysql.internal.source.MySqlSource;
+import io.tablestream.mysql.internal.store.MySqlStore;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -38,6 +39,12 @@ public final class MySqlConnector implements Connector {
   @Override
   public History history(Address address, Consumer<String> notices) {
     return new MySqlHistory(new Server(address, Server.Role.SOURCE), notices);
+  }
+
+  @Override
+  public Store store(Address address, Consumer<String> notices) {
+    return new MySqlStore(
+        new Server(address, Server.Role.LOCATION), () -> new Server(address, Server.Role.SOURCE));
   }
 
   @Override

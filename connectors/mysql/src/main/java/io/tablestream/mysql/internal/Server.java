@@ -1,6 +1,5 @@
 package io.tablestream.mysql.internal;
 
-import io.tablestream.mysql.internal.dialect.SqlType;
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Address;
@@ -8,6 +7,7 @@ import io.tablestream.internal.support.Endpoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.mysql.internal.dialect.SqlType;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -128,7 +128,8 @@ public final class Server implements Database {
           reads ? READING_MODE : WRITING_MODE,
           reads ? "REPEATABLE-READ" : "READ-COMMITTED");
       if (!reads) {
-        opened.execute("SET explicit_defaults_for_timestamp = ON, default_tmp_storage_engine = InnoDB");
+        opened.execute(
+            "SET explicit_defaults_for_timestamp = ON, default_tmp_storage_engine = InnoDB");
       }
       return opened;
     } catch (SQLException e) {

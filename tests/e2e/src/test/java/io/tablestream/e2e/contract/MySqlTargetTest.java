@@ -1,9 +1,9 @@
 package io.tablestream.e2e.contract;
 
 import io.tablestream.testkit.contract.MySqlTargetFixture;
-import java.nio.file.Path;
 import io.tablestream.testkit.contract.TargetContract;
 import io.tablestream.testkit.contract.TargetFixture;
+import java.nio.file.Path;
 
 class MySqlTargetTest extends TargetContract {
   @Override

@@ -1,42 +1,43 @@
 package io.tablestream.e2e.mysql;
 
-import org.junit.jupiter.api.AfterEach;
-import io.tablestream.internal.model.Column;
-import io.tablestream.internal.model.Columns;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.time.Duration;
-import io.tablestream.internal.support.FailurePoint;
-import io.tablestream.testkit.FailurePoints;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.internal.edit.Fit;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.tablestream.internal.model.Kind;
-import java.util.List;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import java.util.regex.Matcher;
-import io.tablestream.testkit.MySqlDatabase;
-import io.tablestream.testkit.MySqlServer;
-import io.tablestream.internal.model.Order;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.regex.Pattern;
-import io.tablestream.internal.spi.Progress;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Set;
-import io.tablestream.jdbc.internal.Sql;
-import io.tablestream.internal.spi.StageRow;
-import io.tablestream.internal.spi.Staged;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Fit;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Order;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.StageRow;
+import io.tablestream.internal.spi.Staged;
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.testkit.FailurePoints;
+import io.tablestream.testkit.MySqlDatabase;
+import io.tablestream.testkit.MySqlServer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What MySQL does otherwise than other targets: DDL that commits, databases, rights and values. */
 @Timeout(120)
@@ -59,7 +60,10 @@ class MySqlProtocolTest {
   }
 
   private List<String> tables(String like) {
-    return lines("SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_name LIKE '" + like + "'");
+    return lines(
+        "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_name LIKE '"
+            + like
+            + "'");
   }
 
   private static void loadBoth(TargetRig rig, String id) {
@@ -81,14 +85,21 @@ class MySqlProtocolTest {
         tripped = wire.tripped();
         assertThat(failure != null).as("%s", failure).isEqualTo(tripped);
       }
-      await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(5))
-          .until(() -> lines("SELECT id FROM information_schema.processlist WHERE db = database()").size() == 1);
+      await()
+          .pollDelay(Duration.ZERO)
+          .pollInterval(Duration.ofMillis(5))
+          .until(
+              () ->
+                  lines("SELECT id FROM information_schema.processlist WHERE db = database()")
+                          .size()
+                      == 1);
       try (TargetRig next = new TargetRig(database.address())) {
         Progress progress = next.target.progress("r");
-        states.add(List.of(
-            "moved " + (progress != null && !progress.position().isNone()),
-            "old " + lines("SELECT id FROM old"),
-            "fresh " + (tables("fresh").isEmpty() ? "absent" : lines("SELECT id FROM fresh"))));
+        states.add(
+            List.of(
+                "moved " + (progress != null && !progress.position().isNone()),
+                "old " + lines("SELECT id FROM old"),
+                "fresh " + (tables("fresh").isEmpty() ? "absent" : lines("SELECT id FROM fresh"))));
         loadBoth(next, "2");
       }
       assertThat(lines("SELECT * FROM old, fresh")).containsExactly("2|2");
@@ -96,8 +107,10 @@ class MySqlProtocolTest {
     }
 
     assertThat(statements).isGreaterThan(10);
-    assertThat(states).containsExactlyInAnyOrder(
-        List.of("moved false", "old [0]", "fresh absent"), List.of("moved true", "old [1]", "fresh [1]"));
+    assertThat(states)
+        .containsExactlyInAnyOrder(
+            List.of("moved false", "old [0]", "fresh absent"),
+            List.of("moved true", "old [1]", "fresh [1]"));
   }
 
   @ParameterizedTest(name = "its name stays taken: {0}")
@@ -106,8 +119,11 @@ class MySqlProtocolTest {
     try (TargetRig first = new TargetRig(database.address())) {
       first.begin();
       first.prepare(FRESH);
-      points.onceAt(FailurePoint.PROGRESS_MOVED, () -> database.execute("CREATE TABLE fresh AS SELECT 7 AS id"));
-      assertThatThrownBy(() -> first.commit(first.load(FRESH, "1"))).hasMessageContaining("already exists");
+      points.onceAt(
+          FailurePoint.PROGRESS_MOVED,
+          () -> database.execute("CREATE TABLE fresh AS SELECT 7 AS id"));
+      assertThatThrownBy(() -> first.commit(first.load(FRESH, "1")))
+          .hasMessageContaining("already exists");
     }
     if (!taken) {
       database.execute("DROP TABLE fresh");
@@ -131,10 +147,12 @@ class MySqlProtocolTest {
       reader.setAutoCommit(false);
       new Sql(reader).texts("SELECT id FROM " + tables("%load%").get(0));
       older.begin();
-      CompletableFuture<Void> preparing = CompletableFuture.runAsync(() -> older.prepare(FRESH), work -> new Thread(work).start());
+      CompletableFuture<Void> preparing =
+          CompletableFuture.runAsync(() -> older.prepare(FRESH), work -> new Thread(work).start());
       awaitSession("Waiting for table metadata lock");
       try (TargetRig newer = new TargetRig(database.address())) {
-        CompletableFuture<Progress> claiming = CompletableFuture.supplyAsync(newer::begin, work -> new Thread(work).start());
+        CompletableFuture<Progress> claiming =
+            CompletableFuture.supplyAsync(newer::begin, work -> new Thread(work).start());
         await().until(() -> claiming.isDone() || hasSession("User lock"));
         assertThat(claiming).isNotDone();
         reader.commit();
@@ -151,7 +169,9 @@ class MySqlProtocolTest {
   }
 
   private boolean hasSession(String state) {
-    return lines("SELECT coalesce(state, '') FROM information_schema.processlist WHERE db = database()").contains(state);
+    return lines(
+            "SELECT coalesce(state, '') FROM information_schema.processlist WHERE db = database()")
+        .contains(state);
   }
 
   private void awaitSession(String state) {
@@ -161,24 +181,32 @@ class MySqlProtocolTest {
   @Test
   void aUserWithRightsOnOneDatabaseWorksThereApartFromAnother() {
     String user = "writer_" + database.name();
-    database.execute("CREATE USER %1$s; GRANT SELECT, INSERT ON %2$s.* TO %1$s".formatted(user, database.name()));
+    database.execute(
+        "CREATE USER %1$s; GRANT SELECT, INSERT ON %2$s.* TO %1$s"
+            .formatted(user, database.name()));
     try (MySqlDatabase other = MySqlServer.shared().newDatabase()) {
       try (TargetRig elsewhere = new TargetRig(other.address())) {
         loadBoth(elsewhere, "7");
       }
       try (TargetRig lacking = new TargetRig(database.address(user, ""))) {
-        Matcher grant = Pattern.compile("GRANT UPDATE, DELETE, CREATE, .*;").matcher(lacking.findings(FRESH).toString());
+        Matcher grant =
+            Pattern.compile("GRANT UPDATE, DELETE, CREATE, .*;")
+                .matcher(lacking.findings(FRESH).toString());
         assertThat(grant.find()).as("%s", lacking.findings(FRESH)).isTrue();
         database.execute(grant.group());
       }
       try (TargetRig rig = new TargetRig(database.address(user, ""));
           TargetRig beyond = new TargetRig(database.address(user, ""), other.name())) {
         assertThat(rig.findings(FRESH)).isEmpty();
-        assertThat(beyond.findings(FRESH)).singleElement().asString().contains("lacks a right on `" + other.name());
+        assertThat(beyond.findings(FRESH))
+            .singleElement()
+            .asString()
+            .contains("lacks a right on `" + other.name());
         loadBoth(rig, "1");
         assertThat(rig.run.fence()).isEqualTo(1);
       }
-      assertThat(lines("SELECT * FROM fresh, " + other.name() + ".fresh AS o")).containsExactly("1|7");
+      assertThat(lines("SELECT * FROM fresh, " + other.name() + ".fresh AS o"))
+          .containsExactly("1|7");
     }
   }
 
@@ -193,18 +221,37 @@ class MySqlProtocolTest {
         CREATE TRIGGER one BEFORE INSERT ON watched FOR EACH ROW SET @seen = 1
         """);
     try (TargetRig rig = new TargetRig(database.address())) {
-      List<String> found = rig.findings(
-          TargetRig.table("padded", Columns.of("id", Kind.TEXT)),
-          TargetRig.table("plain", ID),
-          TargetRig.table("typed", ID, Columns.of("doc", Kind.JSON), Columns.of("word", Kind.TEXT), Columns.of("c", Kind.TEXT, 9, 0), Columns.of("d", Kind.DOUBLE)),
-          TargetRig.table("watched", ID),
-          TargetRig.table("_tablestream_progress", ID),
-          TargetRig.table("twins", ID, Columns.of("ID", Kind.TEXT), Columns.of("😀", Kind.TEXT)));
+      List<String> found =
+          rig.findings(
+              TargetRig.table("padded", Columns.of("id", Kind.TEXT)),
+              TargetRig.table("plain", ID),
+              TargetRig.table(
+                  "typed",
+                  ID,
+                  Columns.of("doc", Kind.JSON),
+                  Columns.of("word", Kind.TEXT),
+                  Columns.of("c", Kind.TEXT, 9, 0),
+                  Columns.of("d", Kind.DOUBLE)),
+              TargetRig.table("watched", ID),
+              TargetRig.table("_tablestream_progress", ID),
+              TargetRig.table(
+                  "twins", ID, Columns.of("ID", Kind.TEXT), Columns.of("😀", Kind.TEXT)));
 
       assertThat(found).hasSize(11);
-      assertThat(found.toString()).contains(
-          "padded takes texts for equal", "stored by MyISAM", "is int unsigned", "is json", "latin1", "is char(9)", "is double(9,2)",
-          "MODIFY `doc` longtext", "triggers of", "TableStream's own tables", "cannot tell apart", "beyond U+FFFF");
+      assertThat(found.toString())
+          .contains(
+              "padded takes texts for equal",
+              "stored by MyISAM",
+              "is int unsigned",
+              "is json",
+              "latin1",
+              "is char(9)",
+              "is double(9,2)",
+              "MODIFY `doc` longtext",
+              "triggers of",
+              "TableStream's own tables",
+              "cannot tell apart",
+              "beyond U+FFFF");
     }
   }
 
@@ -215,8 +262,17 @@ class MySqlProtocolTest {
         CREATE TABLE t (id int PRIMARY KEY, d double, n decimal(5,2), day date, ts timestamp(6) NULL,
           word varchar(3), small tinytext, y longblob) CHARSET utf8mb4
         """);
-    Table table = TargetRig.table("t", ID, Columns.of("d", Kind.DOUBLE), Columns.of("n", Kind.DECIMAL, 5, 2), Columns.of("day", Kind.DATE),
-        Columns.of("ts", Kind.TIMESTAMPTZ), Columns.of("word", Kind.TEXT), Columns.of("small", Kind.TEXT), Columns.of("y", Kind.BYTES));
+    Table table =
+        TargetRig.table(
+            "t",
+            ID,
+            Columns.of("d", Kind.DOUBLE),
+            Columns.of("n", Kind.DECIMAL, 5, 2),
+            Columns.of("day", Kind.DATE),
+            Columns.of("ts", Kind.TIMESTAMPTZ),
+            Columns.of("word", Kind.TEXT),
+            Columns.of("small", Kind.TEXT),
+            Columns.of("y", Kind.BYTES));
     database.execute("SET GLOBAL max_allowed_packet = 65536");
     TargetRig small;
     try {
@@ -228,24 +284,66 @@ class MySqlProtocolTest {
       assertThat(rig.findings(table)).isEmpty();
       rig.begin();
       rig.prepare(table);
-      for (String unfit : List.of("d=NaN", "d=-Infinity", "n=NaN", "day=infinity", "day=-infinity", "day=0044-03-15 BC", "day=10000-01-01",
-          "ts=2038-01-19 03:14:08+00", "ts=1970-01-01 00:00:00.5+00", "word=abc ", "small=" + "é".repeat(128), "y=\\x" + "00".repeat(65536))) {
+      for (String unfit :
+          List.of(
+              "d=NaN",
+              "d=-Infinity",
+              "n=NaN",
+              "day=infinity",
+              "day=-infinity",
+              "day=0044-03-15 BC",
+              "day=10000-01-01",
+              "ts=2038-01-19 03:14:08+00",
+              "ts=1970-01-01 00:00:00.5+00",
+              "word=abc ",
+              "small=" + "é".repeat(128),
+              "y=\\x" + "00".repeat(65536))) {
         String[] parts = unfit.split("=", 2);
         String[] row = new String[table.columns().size()];
         row[0] = "42";
         row[table.indexOf(parts[0])] = parts[1];
-        for (ThrowingCallable write : List.<ThrowingCallable>of(() -> rig.load(table, row), () -> rig.stage(table, written(1, row)))) {
-          assertThatThrownBy(write).isInstanceOf(Fatal.class)
-              .hasMessageContainingAll("s.t." + parts[0], "id = 42", Fit.show(parts[1]), parts[0].equals("y") ? "max_allowed_packet" : "--replace-unfit");
+        for (ThrowingCallable write :
+            List.<ThrowingCallable>of(
+                () -> rig.load(table, row), () -> rig.stage(table, written(1, row)))) {
+          assertThatThrownBy(write)
+              .isInstanceOf(Fatal.class)
+              .hasMessageContainingAll(
+                  "s.t." + parts[0],
+                  "id = 42",
+                  Fit.show(parts[1]),
+                  parts[0].equals("y") ? "max_allowed_packet" : "--replace-unfit");
         }
       }
-      Staged loaded = rig.load(table, "0", null, null, "0001-01-01", "2038-01-19 03:14:07.999999+00", "😀😀 ", null, null);
-      StageRow[] large = IntStream.rangeClosed(1, 9)
-          .mapToObj(i -> written(i, "" + i, null, null, null, null, null, null, "\\x" + "ff".repeat(7000 * i)))
-          .toArray(StageRow[]::new);
+      Staged loaded =
+          rig.load(
+              table,
+              "0",
+              null,
+              null,
+              "0001-01-01",
+              "2038-01-19 03:14:07.999999+00",
+              "😀😀 ",
+              null,
+              null);
+      StageRow[] large =
+          IntStream.rangeClosed(1, 9)
+              .mapToObj(
+                  i ->
+                      written(
+                          i,
+                          "" + i,
+                          null,
+                          null,
+                          null,
+                          null,
+                          null,
+                          null,
+                          "\\x" + "ff".repeat(7000 * i)))
+              .toArray(StageRow[]::new);
       rig.commit(loaded.plus(rig.stage(table, large)));
     }
-    assertThat(lines("SELECT CAST(day AS CHAR), CAST(ts AS CHAR), word FROM t WHERE id = 0")).containsExactly("0001-01-01|2038-01-19 03:14:07.999999|😀😀 ");
+    assertThat(lines("SELECT CAST(day AS CHAR), CAST(ts AS CHAR), word FROM t WHERE id = 0"))
+        .containsExactly("0001-01-01|2038-01-19 03:14:07.999999|😀😀 ");
     assertThat(lines("SELECT count(*) FROM t WHERE length(y) = 7000 * id")).containsExactly("9");
   }
 
@@ -255,12 +353,21 @@ class MySqlProtocolTest {
 
   @Test
   void aTextKeyHoldsWhatAnIndexDoesAndALongerOneIsNamed() {
-    Table table = new Table(new TableName("s", "t"), List.of(Columns.of("a", Kind.TEXT), ID, Columns.of("b", Kind.BYTES)), List.of(1, 0, 2), false, "other", 1, false);
+    Table table =
+        new Table(
+            new TableName("s", "t"),
+            List.of(Columns.of("a", Kind.TEXT), ID, Columns.of("b", Kind.BYTES)),
+            List.of(1, 0, 2),
+            false,
+            "other",
+            1,
+            false);
     String longest = "😀".repeat(383);
     try (TargetRig rig = new TargetRig(database.address())) {
       rig.begin();
       rig.prepare(table);
-      assertThatThrownBy(() -> rig.load(table, longest + " ", "1", "\\x")).hasMessageContainingAll("varchar(383)", "s.t.a", "id = 1");
+      assertThatThrownBy(() -> rig.load(table, longest + " ", "1", "\\x"))
+          .hasMessageContainingAll("varchar(383)", "s.t.a", "id = 1");
       rig.commit(rig.load(table, longest, "1", "\\x" + "00".repeat(1534)));
 
       assertThat(rig.findings(table)).isEmpty();
@@ -271,13 +378,26 @@ class MySqlProtocolTest {
   @Test
   void aRowWithNoKeyGoesOnceAndItsEqualsKeepTheTargetsOwnValues() {
     database.execute("CREATE TABLE t (own int AUTO_INCREMENT PRIMARY KEY, r float)");
-    Table table = new Table(new TableName("s", "t"), List.of(Columns.of("r", Kind.REAL)), List.of(), false, "other", 1, false);
+    Table table =
+        new Table(
+            new TableName("s", "t"),
+            List.of(Columns.of("r", Kind.REAL)),
+            List.of(),
+            false,
+            "other",
+            1,
+            false);
     try (TargetRig rig = new TargetRig(database.address())) {
       rig.begin();
       rig.prepare(table);
       rig.commit(rig.load(table, "1.0000001"));
-      database.execute("DELETE FROM t; INSERT INTO t VALUES (11, 1), (12, 1.0000001), (13, 1.0000001)");
-      rig.commit(rig.stage(table, new StageRow(StageRow.Action.REMOVE, TargetRig.row("1.0000001"), new Order(1, 1), null)));
+      database.execute(
+          "DELETE FROM t; INSERT INTO t VALUES (11, 1), (12, 1.0000001), (13, 1.0000001)");
+      rig.commit(
+          rig.stage(
+              table,
+              new StageRow(
+                  StageRow.Action.REMOVE, TargetRig.row("1.0000001"), new Order(1, 1), null)));
     }
     assertThat(lines("SELECT own IN (12, 13), r > 1 FROM t")).containsExactly("0|0", "1|1");
   }

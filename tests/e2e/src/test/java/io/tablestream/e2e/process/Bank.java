@@ -40,6 +40,10 @@ final class Bank implements AutoCloseable {
     return new Bank(new Cli(), Copy.in(target), List.of(from.newDatabase(), target));
   }
 
+  static Bank into(Copy copy) {
+    return new Bank(new Cli(), copy, List.of(PostgresServer.source().newDatabase()));
+  }
+
   static Bank intoDuckDb() {
     Cli cli = new Cli();
     return new Bank(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.Exit;
+import io.tablestream.testkit.contract.MySqlTargetFixture;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.Random;
@@ -42,6 +43,17 @@ class KillTest {
       haltAt(bank, FailurePoint.LOAD_WRITTEN, 2 + random.nextInt(5));
       haltAt(bank, FailurePoint.AFTER_COMMIT, 3);
       haltAt(bank, FailurePoint.TABLE_APPLIED, 5 + random.nextInt(3));
+      killAtARandomMoment(bank);
+      assertResumes(bank);
+    }
+  }
+
+  @Test
+  void mySqlGetsEveryTransactionOnceWhereverTheProcessDies() throws SQLException {
+    try (MySqlTargetFixture target = new MySqlTargetFixture();
+        Bank bank = Bank.into(target.asCopy())) {
+      haltAt(bank, FailurePoint.LOAD_REVEALED, 2);
+      haltAt(bank, FailurePoint.TABLE_APPLIED, 9 + random.nextInt(3));
       killAtARandomMoment(bank);
       assertResumes(bank);
     }

@@ -76,11 +76,11 @@ abstract class EditRules {
         "CREATE TABLE shop.\"Parent\" (\"Id\" INT PRIMARY KEY)",
         """
         CREATE TABLE shop.c (id INT, p INT REFERENCES shop."Parent" (id), u STRING UNIQUE,
-          n DOUBLE DEFAULT CAST(7 AS DOUBLE) NOT NULL CHECK (N > 0), PRIMARY KEY (id),
+          n DOUBLE DEFAULT CAST(7.5 AS DOUBLE) NOT NULL CHECK (N > 0), PRIMARY KEY (id),
           CONSTRAINT small CHECK (id < 10))""",
         "INSERT INTO shop.c VALUES (1, NULL, 'u', DEFAULT)");
     Table c = db.store.describe(new TableName("shop", "c"));
-    assertThat(db.rows(c, "")).containsExactly("1|null|u|7");
+    assertThat(db.rows(c, "")).containsExactly("1|null|u|7.5");
     assertThat(c.keyNames()).containsExactly("id");
     assertThat(db.store.tables()).containsExactly(new TableName("shop", "Parent"), c.name());
     for (String row :

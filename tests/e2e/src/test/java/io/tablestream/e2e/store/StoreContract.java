@@ -40,6 +40,11 @@ abstract class StoreContract extends ValueRules {
    */
   abstract void awaitBusy(Thread thread);
 
+  /** Returns statements on our own tables, for a database that names or types them otherwise. */
+  String inItsSql(String statements) {
+    return statements;
+  }
+
   static Thread start(FutureTask<?> task) {
     Thread thread = new Thread(task);
     thread.start();
@@ -102,11 +107,12 @@ abstract class StoreContract extends ValueRules {
   @Test
   void markersOfTheFirstFormatOpenAndALaterFormatIsRefused() throws Exception {
     execute(
-        Files.readString(
-            Checkout.root().resolve("tests/e2e/src/test/resources/formats/1/markers.sql")));
+        inItsSql(
+            Files.readString(
+                Checkout.root().resolve("tests/e2e/src/test/resources/formats/1/markers.sql"))));
     assertThat(db.store.settle("committed")).isTrue();
     assertThat(db.store.settle("never")).isFalse();
-    execute("UPDATE _tablestream.marker_format SET version = 2");
+    execute(inItsSql("UPDATE _tablestream.marker_format SET version = 2"));
     assertThatThrownBy(() -> db.store.settle("committed"))
         .hasMessageContaining("is in format 2, and this release reads format 1");
   }

@@ -28,22 +28,26 @@ abstract class ValueRules extends EditRules {
         + "|{\"k\":  9007199254740993}"
   };
 
-  @Test
-  void everyKindOfValueComesBackAsItWent() {
-    db.stream("s", ALL_KINDS, SAMPLES);
-    db.stream("texts", ALL_KINDS.replaceAll(" [A-Z]+(\\(.*?\\))?", " STRING"), SAMPLES);
+  void writeInEveryWay(String... samples) {
+    db.stream("s", ALL_KINDS, samples);
+    db.stream("texts", ALL_KINDS.replaceAll(" [A-Z]+(\\(.*?\\))?", " STRING"), samples);
     db.run(
         "CREATE TABLE typed AS SELECT * FROM s",
         "CREATE TABLE read (" + ALL_KINDS + ")",
         "INSERT INTO read SELECT * FROM texts",
         "CREATE TABLE spelled (" + ALL_KINDS + ")");
-    for (String row : SAMPLES) {
+    for (String row : samples) {
       String values = ("'" + row.replace("|", "', '") + "'").replace("'null'", "NULL");
       db.run("INSERT INTO spelled VALUES (" + values.replace("\r\n", "\r\r\n") + ")");
     }
     for (String table : List.of("typed", "read", "spelled")) {
-      assertThat(db.rows(table)).as(table).containsExactly(SAMPLES);
+      assertThat(db.rows(table)).as(table).containsExactly(samples);
     }
+  }
+
+  @Test
+  void everyKindOfValueComesBackAsItWent() {
+    writeInEveryWay(SAMPLES);
     assertThat(db.table("typed").columns().stream().map(Column::kind).distinct())
         .containsExactly(Arrays.copyOf(Kind.values(), Kind.OTHER.ordinal()));
   }

@@ -1,6 +1,5 @@
 package io.tablestream.testkit.contract;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -155,7 +154,11 @@ interface CommitRules extends Rules {
     createLog();
     rig().follow();
     beforeTheirCommit(
-        () -> rig().target().execute("UPDATE " + rig().target().own("progress") + " SET attempt = attempt + 1"));
+        () ->
+            rig()
+                .target()
+                .execute(
+                    "UPDATE " + rig().target().own("progress") + " SET attempt = attempt + 1"));
 
     rig().write(APPEND);
 
@@ -172,7 +175,10 @@ interface CommitRules extends Rules {
         () ->
             rig()
                 .target()
-                .execute("UPDATE " + rig().target().own("progress") + " SET fence = fence + 1, run = 'newer'"));
+                .execute(
+                    "UPDATE "
+                        + rig().target().own("progress")
+                        + " SET fence = fence + 1, run = 'newer'"));
 
     rig().source().execute(APPEND);
 

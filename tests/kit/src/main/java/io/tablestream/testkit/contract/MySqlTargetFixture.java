@@ -1,20 +1,42 @@
 package io.tablestream.testkit.contract;
 
-import java.sql.Connection;
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
+import io.tablestream.testkit.pgbench.Copy;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A database on the shared MySQL server. It is named {@code public}, since all of a source's schemas
- * go into it, and so only one can be open at a time.
+ * A database on the shared MySQL server. It is named {@code public}, since all of a source's
+ * schemas go into it, and so only one can be open at a time.
  */
 public final class MySqlTargetFixture implements TargetFixture {
   private final MySqlDatabase database = MySqlServer.shared().newDatabase("public");
 
-  public MySqlDatabase database() {
-    return database;
+  /**
+   * Returns it as a copy of pgbench's tables, whose times are printed as PostgreSQL prints them.
+   */
+  public Copy asCopy() {
+    return new Copy() {
+      @Override
+      public String address() {
+        return database.address();
+      }
+
+      @Override
+      public Connection connect() throws SQLException {
+        return database.connect();
+      }
+
+      @Override
+      public List<String> lines(String sql) throws SQLException {
+        return Copy.super.lines(
+            sql.replace(
+                "CAST(mtime AS text)", "trim(TRAILING '.' FROM trim(TRAILING '0' FROM mtime))"));
+      }
+    };
   }
 
   @Override
@@ -32,8 +54,12 @@ public final class MySqlTargetFixture implements TargetFixture {
   public void execute(String... statements) {
     database.execute(
         Stream.of(statements)
-            .map(sql -> sql.replaceAll("\\btext(?= PRIMARY| UNIQUE| DEFAULT)|(?<=\\b(id|v) )text\\b", "varchar(100) COLLATE utf8mb4_0900_bin")
-                .replaceAll("\\btext\\b", "longtext"))
+            .map(
+                sql ->
+                    sql.replaceAll(
+                            "\\btext(?= PRIMARY| UNIQUE| DEFAULT)|(?<=\\b(id|v) )text\\b",
+                            "varchar(100) COLLATE utf8mb4_0900_bin")
+                        .replaceAll("\\btext\\b", "longtext"))
             .toArray(String[]::new));
   }
 
@@ -54,7 +80,8 @@ public final class MySqlTargetFixture implements TargetFixture {
 
   @Override
   public boolean canHold(String sourceType, String value) {
-    return !(sourceType.matches("real|float8|date|timestamp(tz)?") && value.matches("(?i)nan|-?infinity|.* BC|\\d{5,}-.*"));
+    return !(sourceType.matches("real|float8|date|timestamp(tz)?")
+        && value.matches("(?i)nan|-?infinity|.* BC|\\d{5,}-.*"));
   }
 
   @Override

@@ -1,11 +1,10 @@
 package io.tablestream.testkit.contract;
 
-import io.tablestream.jdbc.internal.Sql;
-import io.tablestream.TableName;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tablestream.TableName;
+import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.ReplicationJob;
 import io.tablestream.testkit.MiniFlink;
@@ -15,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.jspecify.annotations.Nullable;
@@ -149,7 +149,11 @@ public final class Rig implements AutoCloseable {
         Connection to = target.connect()) {
       for (List<@Nullable String> table : tables) {
         String schema = requireNonNull(table.get(1));
-        UnaryOperator<String> select = in -> "SELECT %s FROM %s".formatted(table.get(0), Sql.quote(new TableName(in, requireNonNull(table.get(2)))));
+        UnaryOperator<String> select =
+            in ->
+                "SELECT %s FROM %s"
+                    .formatted(
+                        table.get(0), Sql.quote(new TableName(in, requireNonNull(table.get(2)))));
         String query = select.apply(schema);
         List<String> expected = Results.lines(from, query);
         List<String> actual = Results.lines(to, select.apply(target.schemaFor(schema)));

@@ -171,7 +171,8 @@ interface TableRules extends Rules {
             rig()
                 .target()
                 .lines(
-                    "SELECT replication FROM %s UNION ALL SELECT replication FROM %s".formatted(rig().target().own("progress"), rig().target().own("tables"))))
+                    "SELECT replication FROM %s UNION ALL SELECT replication FROM %s"
+                        .formatted(rig().target().own("progress"), rig().target().own("tables"))))
         .isEmpty();
     assertThat(
             rig()

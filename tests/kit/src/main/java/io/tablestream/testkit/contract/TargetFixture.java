@@ -19,7 +19,10 @@ public interface TargetFixture extends AutoCloseable {
   /** Returns an expression for a column's value as a text that PostgreSQL reads as that value. */
   String spell(String column, String sourceType);
 
-  /** Returns whether a created table holds a value. The target's own tests show that it refuses the others. */
+  /**
+   * Returns whether a created table holds a value. The target's own tests show that it refuses the
+   * others.
+   */
   default boolean canHold(String sourceType, String value) {
     return true;
   }

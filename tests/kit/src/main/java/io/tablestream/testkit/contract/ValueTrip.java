@@ -75,7 +75,9 @@ public final class ValueTrip {
 
   private String literal(int sample, int row) {
     List<String> values = samples.get(sample).values();
-    return row < values.size() && rig.target().canHold(samples.get(sample).type(), values.get(row)) ? quote(values.get(row)) : "NULL";
+    return row < values.size() && rig.target().canHold(samples.get(sample).type(), values.get(row))
+        ? quote(values.get(row))
+        : "NULL";
   }
 
   private static String quote(@Nullable String text) {

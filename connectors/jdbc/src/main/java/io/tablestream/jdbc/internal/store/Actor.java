@@ -1,10 +1,10 @@
 package io.tablestream.jdbc.internal.store;
 
 import io.tablestream.internal.edit.Edit;
-import java.util.List;
 import io.tablestream.internal.edit.Outcome;
-import java.sql.SQLException;
 import io.tablestream.internal.model.Table;
+import java.sql.SQLException;
+import java.util.List;
 
 /**
  * Changes a table's rows, for a database whose own UPDATE and DELETE will not do: they cannot join,
@@ -20,7 +20,8 @@ public interface Actor {
   record Act(Edit.Action action, List<Edit.Assignment> values, String rows) {}
 
   /** Does all acts, each as if on the table as it was before, and counts their rows. */
-  Outcome act(Transaction transaction, Table table, String alias, List<Act> acts) throws SQLException;
+  Outcome act(Transaction transaction, Table table, String alias, List<Act> acts)
+      throws SQLException;
 
   /** Runs an UPDATE that has no source. */
   Outcome update(Transaction transaction, Edit.Update update) throws SQLException;

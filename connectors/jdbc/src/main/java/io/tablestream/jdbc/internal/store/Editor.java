@@ -74,8 +74,7 @@ final class Editor {
           source == null
               ? ""
               : "USING %s AS %s"
-                  .formatted(
-                      transaction.rowsOf(source.input()), Sql.quote(source.alias()));
+                  .formatted(transaction.rowsOf(source.input()), Sql.quote(source.alias()));
       String statement =
           "DELETE FROM %s AS %s %s WHERE %s"
               .formatted(

@@ -48,7 +48,9 @@ final class InputTable {
     this.risky =
         copies.stream()
             .distinct()
-            .filter(copy -> transaction.dialect().mayBend(input.columns().get(copy.field()), copy.column()))
+            .filter(
+                copy ->
+                    transaction.dialect().mayBend(input.columns().get(copy.field()), copy.column()))
             .toList();
     Map<String, String> types = new LinkedHashMap<>(Map.of(ROW, "bigint"));
     List<TargetColumn> staged = new ArrayList<>();
@@ -61,9 +63,12 @@ final class InputTable {
     }
     this.name =
         transaction.temporary(
-            transaction.dialect().temporary(types.entrySet().stream()
-                .map(column -> column.getKey() + " " + column.getValue())
-                .collect(joining(", ")), ""));
+            transaction
+                .dialect()
+                .defineInput(
+                    types.entrySet().stream()
+                        .map(column -> column.getKey() + " " + column.getValue())
+                        .collect(joining(", "))));
     try (Bulk bulk =
         transaction.dialect().bulk(transaction.sql(), name, List.copyOf(types.keySet()))) {
       for (byte[] row : input.rows()) {
@@ -97,7 +102,10 @@ final class InputTable {
     }
     for (Edit.Copy copy : risky) {
       String value = Rows.text(row, Rows.field(row, 0, copy.field()));
-      if (value != null && transaction.dialect().bends(transaction.sql(),columns.get(copy.field()), copy.column(), value)) {
+      if (value != null
+          && transaction
+              .dialect()
+              .bends(transaction.sql(), columns.get(copy.field()), copy.column(), value)) {
         bent.add(copy);
         bulk.add(value);
       } else {
@@ -124,7 +132,9 @@ final class InputTable {
     return "c" + index;
   }
 
-  /** Returns a query, in brackets, of this table or a copy, with the values under the input's names. */
+  /**
+   * Returns a query, in brackets, of this table or a copy, with the values under the input's names.
+   */
   String named(String table, boolean numbered) {
     StringJoiner list = new StringJoiner(", ", "(SELECT ", " FROM " + table + ")");
     Map<String, String> spellings = new HashMap<>();

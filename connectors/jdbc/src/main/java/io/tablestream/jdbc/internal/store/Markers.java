@@ -1,7 +1,6 @@
 package io.tablestream.jdbc.internal.store;
 
 import io.tablestream.TableName;
-import io.tablestream.internal.codec.StateFormat;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Dialect;
 import io.tablestream.jdbc.internal.ProgressTables;
@@ -34,7 +33,8 @@ public final class Markers {
   }
 
   private boolean exist() throws SQLException {
-    return ProgressTables.hasFormat(sql, dialect, FORMAT_TABLE, "The table " + ProgressTables.SCHEMA + ".markers", FORMAT);
+    return ProgressTables.hasFormat(
+        sql, dialect, FORMAT_TABLE, "The table " + ProgressTables.SCHEMA + ".markers", FORMAT);
   }
 
   /** Creates the tables in a transaction of its own, and returns whether they were missing. */
@@ -47,7 +47,10 @@ public final class Markers {
     if (exist()) {
       return false;
     }
-    dialect.createOwn(sql, markers, "marker %s PRIMARY KEY, committed boolean NOT NULL".formatted(dialect.textType(true)));
+    dialect.createOwn(
+        sql,
+        markers,
+        "marker %s PRIMARY KEY, committed boolean NOT NULL".formatted(dialect.textType(true)));
     ProgressTables.setFormat(sql, dialect, format, FORMAT);
     return true;
   }

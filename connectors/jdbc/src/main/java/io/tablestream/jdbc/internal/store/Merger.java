@@ -75,7 +75,8 @@ final class Merger {
     this.identity =
         !table.isKeyed() && actor != null
             ? List.of(actor.image(table, merge.alias()))
-            : (table.isKeyed() ? table.keyNames() : rowId(table, dialect)).stream().map(this::ofTarget).toList();
+            : (table.isKeyed() ? table.keyNames() : rowId(table, dialect))
+                .stream().map(this::ofTarget).toList();
     this.insertOnly =
         stored.columns().stream()
             .filter(TargetColumn::insertOnly)
@@ -109,6 +110,7 @@ final class Merger {
 
     List<Step> steps = new ArrayList<>();
     for (Edit.Clause clause : merge.clauses()) {
+      requireAValue(clause);
       String plan = clause.action() == Edit.Action.INSERT ? unmatched : matched;
       input.requireFit(
           table.name(),
@@ -123,10 +125,23 @@ final class Merger {
     return new Outcome(done.inserted(), done.updated(), done.deleted(), input.size() - met);
   }
 
+  private void requireAValue(Edit.Clause clause) {
+    if (clause.action() == Edit.Action.INSERT
+        && clause.assignments().stream()
+            .allMatch(each -> each.value().equals(Expression.DEFAULT))) {
+      throw new Fatal(
+          "The INSERT into " + table.name() + " has nothing but DEFAULT.",
+          "Give at least one column a value.");
+    }
+  }
+
   private Outcome act(List<Step> steps) throws SQLException {
     Actor actor = transaction.dialect().actor();
     if (actor != null) {
-      List<Actor.Act> acts = steps.stream().map(step -> new Actor.Act(step.action(), step.values(), rowsOf(step))).toList();
+      List<Actor.Act> acts =
+          steps.stream()
+              .map(step -> new Actor.Act(step.action(), step.values(), rowsOf(step)))
+              .toList();
       return actor.act(transaction, table, merge.alias(), acts);
     }
     List<Step> prepared = new ArrayList<>();
@@ -149,7 +164,7 @@ final class Merger {
     boolean changes =
         merge.clauses().stream().anyMatch(each -> each.action() != Edit.Action.INSERT);
     return plan(
-        "SELECT %s, %s AS %s, %s FROM %s, %s WHERE (%s) %s"
+        "SELECT %s, %s AS %s, %s FROM %s, %s WHERE (%s)"
             .formatted(
                 ofSource(ROW),
                 firstClause(false),
@@ -157,10 +172,10 @@ final class Merger {
                 eachKey(i -> identity.get(i) + " AS " + key(i), ", "),
                 target,
                 source,
-                transaction.spell(merge.on()),
-                changes
-                    ? transaction.dialect().locking(transaction.sql(), table.name(), merge.alias())
-                    : ""));
+                transaction.spell(merge.on())),
+        changes
+            ? transaction.dialect().locking(transaction.sql(), table.name(), merge.alias())
+            : "");
   }
 
   private String planUnmatched(String matched) throws SQLException {
@@ -173,7 +188,11 @@ final class Merger {
   }
 
   private String plan(String query) throws SQLException {
-    String plan = transaction.temporary(transaction.dialect().temporary("", query));
+    return plan(query, "");
+  }
+
+  private String plan(String query, String locking) throws SQLException {
+    String plan = transaction.keep(query, locking);
     transaction.dialect().base().analyze(transaction.sql(), plan);
     return plan;
   }
@@ -291,11 +310,7 @@ final class Merger {
         values.add(transaction.spell(each.value()));
       }
     }
-    if (columns.isEmpty()) {
-      throw new Fatal(
-          "The INSERT into " + table.name() + " has nothing but DEFAULT.",
-          "Give at least one column a value.");
-    }
+
     return transaction.insertInto(table.name(), columns) + values;
   }
 

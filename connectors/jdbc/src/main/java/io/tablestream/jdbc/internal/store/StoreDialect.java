@@ -1,8 +1,8 @@
 package io.tablestream.jdbc.internal.store;
 
+import io.tablestream.TableName;
 import io.tablestream.internal.edit.Expression;
 import io.tablestream.internal.edit.Fit;
-import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.jdbc.internal.Bulk;
@@ -39,14 +39,24 @@ public interface StoreDialect {
     return null;
   }
 
+  /** Returns the statements that create a temporary table. */
+  default List<String> makeTemporary(String name, String definition) {
+    return List.of("CREATE TEMPORARY TABLE " + name + " " + definition);
+  }
+
+  /** Returns the definition of an input's table, which has the column {@link Transaction#ROW}. */
+  default String defineInput(String columns) {
+    return "(" + columns + ")";
+  }
+
   /**
-   * Returns what follows the name of a temporary table, each of whose rows belongs to an input's.
+   * Returns the statements that keep a SELECT's result, which has the column {@link
+   * Transaction#ROW}, in a temporary table.
    *
-   * @param columns its columns' definitions, or empty
-   * @param query what fills it, or empty
+   * @param locking empty, or what {@link #locking} has returned
    */
-  default String temporary(String columns, String query) {
-    return query.isEmpty() ? "(" + columns + ")" : "AS " + query;
+  default List<String> keep(String name, String select, String locking) {
+    return makeTemporary(name, "AS " + select + " " + locking);
   }
 
   default String dropTemporary(String name) {

@@ -13,6 +13,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,10 +68,21 @@ public final class Transaction {
 
   /** Creates a temporary table, and returns its name, which needs no quotes. */
   public String temporary(String definition) throws SQLException {
+    return temporary(name -> dialect.makeTemporary(name, definition));
+  }
+
+  private String temporary(Function<String, List<String>> statements) throws SQLException {
     String name = HIDDEN + temporaries.size();
-    execute("CREATE TEMPORARY TABLE " + name + " " + definition);
+    for (String statement : statements.apply(name)) {
+      execute(statement);
+    }
     temporaries.add(name);
     return name;
+  }
+
+  /** See {@link StoreDialect#keep}. Returns the table's name. */
+  String keep(String select, String locking) throws SQLException {
+    return temporary(name -> dialect.keep(name, select, locking));
   }
 
   void dropTemporaries() throws SQLException {
@@ -83,7 +95,7 @@ public final class Transaction {
   public String rowsOf(int input) throws SQLException {
     String table = input(input).name();
     if (!dialect.reopensTemporaries()) {
-      table = temporary(dialect.temporary("", "SELECT * FROM " + table));
+      table = keep("SELECT i.* FROM " + table + " AS i", "");
     }
     return input(input).named(table, false);
   }
@@ -121,7 +133,9 @@ public final class Transaction {
   }
 
   /** Spells an expression. The spaces keep two pieces from becoming one, as in {@code - -1}. */
-  public String spell(Expression expression) throws SQLException { StringJoiner text = new StringJoiner(" "); for (Expression.Piece piece : dialect.translate(sql, expression).pieces()) {
+  public String spell(Expression expression) throws SQLException {
+    StringJoiner text = new StringJoiner(" ");
+    for (Expression.Piece piece : dialect.translate(sql, expression).pieces()) {
       text.add(spell(piece));
     }
     return text.toString();

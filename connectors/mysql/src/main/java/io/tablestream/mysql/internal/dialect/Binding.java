@@ -1,13 +1,14 @@
 package io.tablestream.mysql.internal.dialect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Values;
+import io.tablestream.jdbc.internal.Sql;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import io.tablestream.internal.model.Kind;
 import java.math.RoundingMode;
 import java.sql.SQLException;
-import io.tablestream.jdbc.internal.Sql;
-import io.tablestream.internal.model.Values;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Turns the text form of a column's values into what the driver sends. A value that MySQL would
@@ -75,7 +76,8 @@ final class Binding {
 
   private BigDecimal decimal(String text) {
     BigDecimal number = new BigDecimal(text);
-    require(number.scale() <= type.scale() || number.stripTrailingZeros().scale() <= type.scale(), "");
+    require(
+        number.scale() <= type.scale() || number.stripTrailingZeros().scale() <= type.scale(), "");
     BigDecimal scaled = number.setScale(type.scale(), RoundingMode.UNNECESSARY);
     require(scaled.precision() <= type.size(), "");
     return scaled;
@@ -87,7 +89,9 @@ final class Binding {
   }
 
   private byte[] bytes(byte[] bytes) {
-    require(!type.isVarying() || bytes.length <= (type.isLarge() ? type.largest() : type.size()), "It is too long.");
+    require(
+        !type.isVarying() || bytes.length <= (type.isLarge() ? type.largest() : type.size()),
+        "It is too long.");
     return bytes;
   }
 
@@ -96,9 +100,13 @@ final class Binding {
       require(hasEmptyLabel || !text.isEmpty(), "It is none of its labels.");
     } else if (type.isLarge()) {
       boolean counted = type.charset().startsWith("utf8") && text.length() * 3L > type.largest();
-      require((counted ? text.getBytes(UTF_8).length : text.length()) <= type.largest(), "It is too long.");
+      require(
+          (counted ? text.getBytes(UTF_8).length : text.length()) <= type.largest(),
+          "It is too long.");
     } else if (type.base().endsWith("char")) {
-      require(text.length() <= type.size() || text.codePointCount(0, text.length()) <= type.size(), "It is too long.");
+      require(
+          text.length() <= type.size() || text.codePointCount(0, text.length()) <= type.size(),
+          "It is too long.");
     }
     return text;
   }
@@ -108,9 +116,11 @@ final class Binding {
       return ZERO_DATE;
     }
     String local = text.endsWith(UTC) ? text.substring(0, text.length() - UTC.length()) : text;
-    require(local.indexOf('-') == "YYYY".length() && !local.endsWith("BC"), "Its years are 1 to 9999.");
     require(
-        kind != Kind.TIMESTAMPTZ || (local.compareTo(FIRST_INSTANT) >= 0 && local.compareTo(AFTER_LAST_INSTANT) < 0),
+        local.indexOf('-') == "YYYY".length() && !local.endsWith("BC"), "Its years are 1 to 9999.");
+    require(
+        kind != Kind.TIMESTAMPTZ
+            || (local.compareTo(FIRST_INSTANT) >= 0 && local.compareTo(AFTER_LAST_INSTANT) < 0),
         "Its years are 1970 to 2038; those of a datetime are 1 to 9999.");
     if (!fromMySql) {
       Values.parse(kind == Kind.DATE ? Kind.DATE : Kind.TIMESTAMP, local);

@@ -1,17 +1,18 @@
 package io.tablestream.mysql.internal.dialect;
 
+import io.tablestream.jdbc.internal.Sql;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import java.sql.SQLException;
-import io.tablestream.jdbc.internal.Sql;
+import org.jspecify.annotations.Nullable;
 
 /** The rights of the current user and its active roles, as SHOW GRANTS lists them. */
 final class Grants {
   private static final String NAME = "(\\*|\"(?:[^\"]|\"\")*\")";
-  private static final Pattern GRANT = Pattern.compile("GRANT (.+?) ON " + NAME + "\\." + NAME + " TO .*", Pattern.DOTALL);
+  private static final Pattern GRANT =
+      Pattern.compile("GRANT (.+?) ON " + NAME + "\\." + NAME + " TO .*", Pattern.DOTALL);
 
   private record Grant(List<String> rights, String database, String table) {}
 
@@ -26,19 +27,30 @@ final class Grants {
     }
   }
 
-  /** Returns those of some rights that the user lacks on a table, or with no table on a database. */
+  /**
+   * Returns those of some rights that the user lacks on a table, or with no table on a database.
+   */
   List<String> lacking(List<String> rights, String database, @Nullable String table) {
     return rights.stream()
-        .filter(right -> grants.stream().noneMatch(
-            grant -> (grant.rights().contains(right) || grant.rights().contains("ALL PRIVILEGES")) && covers(grant, database, table)))
+        .filter(
+            right ->
+                grants.stream()
+                    .noneMatch(
+                        grant ->
+                            (grant.rights().contains(right)
+                                    || grant.rights().contains("ALL PRIVILEGES"))
+                                && covers(grant, database, table)))
         .toList();
   }
 
   private static boolean covers(Grant grant, String database, @Nullable String table) {
     if (grant.table().equals("*")) {
-      return grant.database().equals("*") || like(grant.database()).matcher(Sql.quote(database)).matches();
+      return grant.database().equals("*")
+          || like(grant.database()).matcher(Sql.quote(database)).matches();
     }
-    return table != null && grant.database().equalsIgnoreCase(Sql.quote(database)) && grant.table().equalsIgnoreCase(Sql.quote(table));
+    return table != null
+        && grant.database().equalsIgnoreCase(Sql.quote(database))
+        && grant.table().equalsIgnoreCase(Sql.quote(table));
   }
 
   /** The name of a database in a grant may hold wildcards. */

@@ -1,18 +1,19 @@
 package io.tablestream.mysql.internal.dialect;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.internal.model.Rows;
 import io.tablestream.jdbc.internal.Bulk;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.TargetColumn;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.sql.PreparedStatement;
-import io.tablestream.internal.model.Rows;
-import java.sql.SQLException;
-import io.tablestream.jdbc.internal.Sql;
-import io.tablestream.jdbc.internal.TargetColumn;
-import static java.util.Objects.requireNonNull;
 
 /** Adds rows by INSERTs of many rows each, all in one transaction. */
 public final class InsertBulk implements Bulk {
@@ -37,13 +38,15 @@ public final class InsertBulk implements Bulk {
   private String whyRefused = "";
 
   /** Joins the connection's transaction, if it has one. */
-  public InsertBulk(Sql sql, String table, List<String> columns, boolean fromMySql) throws SQLException {
+  public InsertBulk(Sql sql, String table, List<String> columns, boolean fromMySql)
+      throws SQLException {
     this.sql = sql;
     this.head = "INSERT INTO %s (%s) VALUES ".formatted(table, Sql.quoteAll(columns));
     this.width = columns.size();
     this.rowsAStatement = Math.max(1, VALUES_A_STATEMENT / width);
     this.fromMySql = fromMySql;
-    this.packet = sql.one("SELECT @@max_allowed_packet", row -> row.getLong(1)) - OVERHEAD * (width + 1L);
+    this.packet =
+        sql.one("SELECT @@max_allowed_packet", row -> row.getLong(1)) - OVERHEAD * (width + 1L);
     this.ownsTransaction = sql.connection().getAutoCommit();
     if (ownsTransaction) {
       sql.connection().setAutoCommit(false);
@@ -73,7 +76,8 @@ public final class InsertBulk implements Bulk {
       Object value = binding.bind(sql, requireNonNull(Rows.text(rows, field)));
       long size = value instanceof byte[] binary ? binary.length : Rows.length(rows, field);
       if (rowBytes + size > packet) {
-        throw new Binding.Unfit("With it the row is larger than the server's max_allowed_packet, which SET PERSIST can raise.");
+        throw new Binding.Unfit(
+            "With it the row is larger than the server's max_allowed_packet, which SET PERSIST can raise.");
       }
       rowBytes += size;
       values.add(value);
@@ -118,7 +122,8 @@ public final class InsertBulk implements Bulk {
 
   private PreparedStatement prepare(int rows) throws SQLException {
     String row = "(" + String.join(",", Collections.nCopies(width, "?")) + ")";
-    return sql.connection().prepareStatement(head + String.join(",", Collections.nCopies(rows, row)));
+    return sql.connection()
+        .prepareStatement(head + String.join(",", Collections.nCopies(rows, row)));
   }
 
   private void execute(PreparedStatement statement, int rows) throws SQLException {

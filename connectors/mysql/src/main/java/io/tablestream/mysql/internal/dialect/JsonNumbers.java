@@ -1,10 +1,10 @@
 package io.tablestream.mysql.internal.dialect;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.List;
-import java.sql.SQLException;
 import io.tablestream.jdbc.internal.Sql;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Finds the numbers that MySQL's JSON would round: it keeps only 64-bit integers and doubles. */
 public final class JsonNumbers {
@@ -16,11 +16,14 @@ public final class JsonNumbers {
   /** Returns whether a JSON column would hold other numbers than this text has. */
   public static boolean wouldChange(Sql sql, String json) throws SQLException {
     List<String> given = numbers(json);
-    if (given.stream().allMatch(each -> each.length() <= SAFE_LENGTH && each.chars().noneMatch(Character::isLetter))) {
+    if (given.stream()
+        .allMatch(
+            each -> each.length() <= SAFE_LENGTH && each.chars().noneMatch(Character::isLetter))) {
       return false;
     }
     // Only the server knows, since its parser does not always find the nearest double.
-    String held = sql.text("SELECT CAST(CAST(IF(json_valid(?), ?, '[]') AS JSON) AS CHAR)", json, json);
+    String held =
+        sql.text("SELECT CAST(CAST(IF(json_valid(?), ?, '[]') AS JSON) AS CHAR)", json, json);
     try {
       return !values(given).equals(values(numbers(held)));
     } catch (NumberFormatException notJson) {
@@ -30,7 +33,10 @@ public final class JsonNumbers {
 
   /** Sorted, since MySQL sorts an object's keys. */
   private static List<BigDecimal> values(List<String> numbers) {
-    return numbers.stream().map(each -> new BigDecimal(each).stripTrailingZeros()).sorted().toList();
+    return numbers.stream()
+        .map(each -> new BigDecimal(each).stripTrailingZeros())
+        .sorted()
+        .toList();
   }
 
   private static List<String> numbers(String json) {

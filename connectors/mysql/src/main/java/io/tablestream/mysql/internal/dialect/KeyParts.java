@@ -1,13 +1,14 @@
 package io.tablestream.mysql.internal.dialect;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.jdbc.internal.Layout;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import io.tablestream.jdbc.internal.Layout;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 
 /** Fits a key into the bytes that an index has. */
 public final class KeyParts {
@@ -24,9 +25,12 @@ public final class KeyParts {
     long left = MOST_BYTES - key.stream().filter(tooLong.negate()).mapToLong(KeyParts::bytes).sum();
     long share = left / key.stream().filter(tooLong).count();
     return key.stream()
-        .map(type -> tooLong.test(type) && bytes(type) > share
-            ? (int) (Math.min(share, type.isLarge() ? type.largest() : share) / type.width())
-            : 0)
+        .map(
+            type ->
+                tooLong.test(type) && bytes(type) > share
+                    ? (int)
+                        (Math.min(share, type.isLarge() ? type.largest() : share) / type.width())
+                    : 0)
         .toList();
   }
 
@@ -41,7 +45,8 @@ public final class KeyParts {
     return IntStream.range(0, key.size())
         .boxed()
         .sorted(Comparator.comparing(i -> layout.table().key().indexOf(key.get(i).index())))
-        .map(i -> name.apply(key.get(i)) + (prefixes.get(i) == 0 ? "" : "(" + prefixes.get(i) + ")"))
+        .map(
+            i -> name.apply(key.get(i)) + (prefixes.get(i) == 0 ? "" : "(" + prefixes.get(i) + ")"))
         .collect(joining(", "));
   }
 

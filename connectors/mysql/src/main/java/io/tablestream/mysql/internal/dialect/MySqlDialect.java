@@ -1,38 +1,39 @@
 package io.tablestream.mysql.internal.dialect;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.support.Endpoint;
+import io.tablestream.internal.support.Names;
+import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Applying;
 import io.tablestream.jdbc.internal.Bulk;
-import io.tablestream.internal.model.Column;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Dialect;
-import java.time.Duration;
-import io.tablestream.internal.support.Endpoint;
-import io.tablestream.internal.spi.Findings;
 import io.tablestream.jdbc.internal.Layout;
+import io.tablestream.jdbc.internal.Mending;
+import io.tablestream.jdbc.internal.ProgressTables;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.StageQuery;
+import io.tablestream.jdbc.internal.TargetColumn;
+import io.tablestream.jdbc.internal.TargetTable;
+import io.tablestream.mysql.internal.Server;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.tablestream.jdbc.internal.Mending;
-import io.tablestream.internal.support.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.tablestream.jdbc.internal.ProgressTables;
-import io.tablestream.internal.support.Retry;
-import java.sql.SQLException;
-import io.tablestream.mysql.internal.Server;
-import io.tablestream.jdbc.internal.Sql;
-import io.tablestream.jdbc.internal.StageQuery;
-import io.tablestream.internal.model.Table;
-import io.tablestream.TableName;
-import io.tablestream.jdbc.internal.TargetColumn;
-import io.tablestream.jdbc.internal.TargetTable;
-import static java.util.stream.Collectors.joining;
+import org.jspecify.annotations.Nullable;
 
 /**
  * MySQL's part of the target protocol. A schema is a database there, so our own tables stand in the
  * address's database, under a prefix.
  */
-public class MySqlDialect implements Dialect {
+public final class MySqlDialect implements Dialect {
   /** The key of the tables that have none of their own, which some servers demand. */
   public static final String NUMBER = "_tablestream_number";
 
@@ -40,7 +41,8 @@ public class MySqlDialect implements Dialect {
   public static final String ENGINE = "InnoDB";
 
   /** What ends a CREATE TABLE, so that no default of the server or the database matters. */
-  public static final String OPTIONS = "ENGINE = " + ENGINE + " ROW_FORMAT = DYNAMIC" + SqlType.EXACT;
+  public static final String OPTIONS =
+      "ENGINE = " + ENGINE + " ROW_FORMAT = DYNAMIC" + SqlType.EXACT;
 
   /** A stage's index on the source's key. */
   static final String BY_KEY = "by_key";
@@ -68,6 +70,7 @@ public class MySqlDialect implements Dialect {
 
   private final Endpoint endpoint;
   private final String database;
+  private Map<TableName, TableName> aliases = Map.of();
   private @Nullable Boolean foldsTables;
   private @Nullable Duration waits;
 
@@ -96,9 +99,17 @@ public class MySqlDialect implements Dialect {
     return database;
   }
 
+  /** From now on, takes these names to mean those of our own tables. */
+  public void alias(Map<TableName, TableName> names) {
+    aliases = names;
+  }
+
   /** Returns the name that MySQL has for a table. */
-  protected TableName stored(TableName table) {
-    return table.schema().equals(ProgressTables.SCHEMA) ? new TableName(database, PREFIX + table.table()) : table;
+  public TableName stored(TableName name) {
+    TableName table = aliases.getOrDefault(name, name);
+    return table.schema().equals(ProgressTables.SCHEMA)
+        ? new TableName(database, PREFIX + table.table())
+        : table;
   }
 
   @Override
@@ -230,7 +241,9 @@ public class MySqlDialect implements Dialect {
   @Override
   public void limitWaits(Sql sql, Duration most) throws SQLException {
     if (!most.equals(waits)) {
-      sql.execute("SET lock_wait_timeout = %1$s, innodb_lock_wait_timeout = %1$s".formatted(most.toSeconds()));
+      sql.execute(
+          "SET lock_wait_timeout = %1$s, innodb_lock_wait_timeout = %1$s"
+              .formatted(most.toSeconds()));
       waits = most;
     }
   }
@@ -254,25 +267,36 @@ public class MySqlDialect implements Dialect {
   }
 
   @Override
-  public void createStage(Sql sql, Layout layout, String name, String columns, boolean durable) throws SQLException {
-    String index = layout.table().isKeyed() ? ", KEY %s (%s)".formatted(BY_KEY, KeyParts.spell(layout, Layout.Slot::staged)) : "";
+  public void createStage(Sql sql, Layout layout, String name, String columns, boolean durable)
+      throws SQLException {
+    String index =
+        layout.table().isKeyed()
+            ? ", KEY %s (%s)".formatted(BY_KEY, KeyParts.spell(layout, Layout.Slot::staged))
+            : "";
     createHidden(sql, name, columns + index, durable);
   }
 
   @Override
-  public void createHidden(Sql sql, String name, String columns, boolean durable) throws SQLException {
+  public void createHidden(Sql sql, String name, String columns, boolean durable)
+      throws SQLException {
     sql.execute("CREATE TABLE %s (%s, %s) %s".formatted(name, columns, NUMBERED, OPTIONS));
   }
 
   @Override
   public void create(Sql sql, Layout layout, Sql.Step fill) throws SQLException {
-    String key = layout.key().isEmpty() ? "" : ", PRIMARY KEY (" + KeyParts.spell(layout, Layout.Slot::quoted) + ")";
-    sql.execute("CREATE TABLE %s (%s%s) %s".formatted(name(sql, layout.target().name()), layout.definedColumns(), key, OPTIONS));
+    String key =
+        layout.key().isEmpty()
+            ? ""
+            : ", PRIMARY KEY (" + KeyParts.spell(layout, Layout.Slot::quoted) + ")";
+    sql.execute(
+        "CREATE TABLE %s (%s%s) %s"
+            .formatted(name(sql, layout.target().name()), layout.definedColumns(), key, OPTIONS));
     fill.run(sql);
   }
 
   @Override
-  public Bulk bulk(Sql sql, TableName into, List<String> columns, Table source) throws SQLException {
+  public Bulk bulk(Sql sql, TableName into, List<String> columns, Table source)
+      throws SQLException {
     return new InsertBulk(sql, name(sql, into), columns, source.product().equals(Server.PRODUCT));
   }
 
@@ -292,7 +316,9 @@ public class MySqlDialect implements Dialect {
         .formatted(
             others,
             table,
-            assignments.entrySet().stream().map(each -> "t." + each.getKey() + " = " + each.getValue()).collect(joining(", ")));
+            assignments.entrySet().stream()
+                .map(each -> "t." + each.getKey() + " = " + each.getValue())
+                .collect(joining(", ")));
   }
 
   @Override

@@ -1,9 +1,9 @@
 package io.tablestream.mysql.internal.dialect;
 
-import io.tablestream.jdbc.internal.Mending;
-import io.tablestream.mysql.internal.Server;
 import io.tablestream.TableName;
+import io.tablestream.jdbc.internal.Mending;
 import io.tablestream.jdbc.internal.TargetColumn;
+import io.tablestream.mysql.internal.Server;
 
 /** Remedies for a session that has MySQL's usual quotes. */
 final class MySqlMending implements Mending {

@@ -1,14 +1,14 @@
 package io.tablestream.mysql.internal.dialect;
 
 import io.tablestream.internal.model.Column;
-import java.util.stream.IntStream;
 import io.tablestream.internal.model.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.tablestream.mysql.internal.Server;
 import io.tablestream.internal.model.Table;
 import io.tablestream.jdbc.internal.TargetColumn;
+import io.tablestream.mysql.internal.Server;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Which of MySQL's types hold which values. */
 public final class MySqlTypes {
@@ -28,15 +28,27 @@ public final class MySqlTypes {
     String type = column.type();
     if (!table.product().equals(Server.PRODUCT)) {
       int part = table.keyNames().indexOf(column.name());
-      List<String> key = table.key().stream().map(i -> of(table.columns().get(i), table.columns())).toList();
+      List<String> key =
+          table.key().stream().map(i -> of(table.columns().get(i), table.columns())).toList();
       type = part < 0 ? of(column, table.columns()) : forKey(key).get(part);
     }
     return describe(column.name(), type, null, !column.nullable());
   }
 
-  static TargetColumn describe(String name, String type, @Nullable String expression, boolean required) {
+  static TargetColumn describe(
+      String name, String type, @Nullable String expression, boolean required) {
     SqlType parts = SqlType.of(type);
-    return new TargetColumn(name, parts.kind(), type, type, parts.size(), parts.scale(), expression, required, false, parts.foldsValues());
+    return new TargetColumn(
+        name,
+        parts.kind(),
+        type,
+        type,
+        parts.size(),
+        parts.scale(),
+        expression,
+        required,
+        false,
+        parts.foldsValues());
   }
 
   /**
@@ -54,7 +66,8 @@ public final class MySqlTypes {
       case REAL -> "float";
       case DOUBLE -> "double";
       case DECIMAL -> decimal(column);
-      case TEXT -> column.precision() > 0 && fitsRow(column, row) ? varchar(column.precision()) : TEXT;
+      case TEXT ->
+          column.precision() > 0 && fitsRow(column, row) ? varchar(column.precision()) : TEXT;
       case BYTES -> "longblob";
       case DATE -> "date";
       case TIME -> time("time", column);
@@ -69,8 +82,13 @@ public final class MySqlTypes {
     List<SqlType> parts = types.stream().map(SqlType::of).toList();
     List<Integer> most = KeyParts.prefixes(parts);
     return IntStream.range(0, types.size())
-        .mapToObj(i -> most.get(i) == 0 ? types.get(i)
-            : parts.get(i).charset().isEmpty() ? "varbinary(" + most.get(i) + ")" : varchar(most.get(i)))
+        .mapToObj(
+            i ->
+                most.get(i) == 0
+                    ? types.get(i)
+                    : parts.get(i).charset().isEmpty()
+                        ? "varbinary(" + most.get(i) + ")"
+                        : varchar(most.get(i)))
         .toList();
   }
 
@@ -99,7 +117,10 @@ public final class MySqlTypes {
         : TEXT;
   }
 
-  /** Returns whether a column keeps a source's values exactly, but for those that {@link Binding} refuses. */
+  /**
+   * Returns whether a column keeps a source's values exactly, but for those that {@link Binding}
+   * refuses.
+   */
   static boolean holds(Table table, Column source, TargetColumn target) {
     SqlType own = table.product().equals(Server.PRODUCT) ? SqlType.of(source.type()) : null;
     SqlType type = SqlType.of(target.type());
@@ -112,8 +133,9 @@ public final class MySqlTypes {
       case BYTES -> source.kind() == Kind.BYTES && type.isVarying();
       case REAL, DOUBLE -> source.kind() == target.kind() && type.size() == 0 && !type.unsigned();
       case DECIMAL -> target.holds(source) && !type.unsigned();
-      case TIMESTAMP -> (source.kind() == Kind.TIMESTAMP || source.kind() == Kind.TIMESTAMPTZ)
-          && source.precision() <= type.size();
+      case TIMESTAMP ->
+          (source.kind() == Kind.TIMESTAMP || source.kind() == Kind.TIMESTAMPTZ)
+              && source.precision() <= type.size();
       case JSON -> false;
       default -> target.holds(source);
     };
@@ -125,21 +147,27 @@ public final class MySqlTypes {
     }
     boolean sized = own != null && own.integerBits() > 0;
     boolean unsigned = own != null && sized && own.unsigned();
-    int bits = own != null && sized ? own.integerBits()
-        : switch (source.kind()) {
-          case SMALLINT -> Short.SIZE;
-          case INTEGER -> Integer.SIZE;
-          case BIGINT -> Long.SIZE;
-          default -> Integer.MAX_VALUE;
-        };
-    return unsigned == type.unsigned() ? bits <= type.integerBits() : unsigned && bits < type.integerBits();
+    int bits =
+        own != null && sized
+            ? own.integerBits()
+            : switch (source.kind()) {
+              case SMALLINT -> Short.SIZE;
+              case INTEGER -> Integer.SIZE;
+              case BIGINT -> Long.SIZE;
+              default -> Integer.MAX_VALUE;
+            };
+    return unsigned == type.unsigned()
+        ? bits <= type.integerBits()
+        : unsigned && bits < type.integerBits();
   }
 
-  private static boolean holdsText(Column source, @Nullable SqlType own, SqlType type, String spelled) {
+  private static boolean holdsText(
+      Column source, @Nullable SqlType own, SqlType type, String spelled) {
     if (source.kind() == Kind.UUID && type.base().endsWith("char")) {
       return type.size() >= UUID_LENGTH;
     }
-    if (!type.charset().equals(SqlType.UNICODE) && (own == null || !own.charset().equals(type.charset()))) {
+    if (!type.charset().equals(SqlType.UNICODE)
+        && (own == null || !own.charset().equals(type.charset()))) {
       return false;
     }
     if (type.isVarying()) {
@@ -148,7 +176,9 @@ public final class MySqlTypes {
     if (own == null || !own.base().equals(type.base())) {
       return false;
     }
-    return type.base().equals("char") ? own.size() <= type.size() : labels(source.type()).equals(labels(spelled));
+    return type.base().equals("char")
+        ? own.size() <= type.size()
+        : labels(source.type()).equals(labels(spelled));
   }
 
   private static String labels(String type) {

@@ -1,10 +1,11 @@
 package io.tablestream.mysql.internal.dialect;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tablestream.internal.model.Kind;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
 
 /**
  * A column's type, taken apart.
@@ -15,7 +16,8 @@ import static java.util.Objects.requireNonNull;
  * @param charset empty unless it holds text
  * @param collation empty unless it holds text
  */
-public record SqlType(String base, int size, int scale, boolean unsigned, String charset, String collation) {
+public record SqlType(
+    String base, int size, int scale, boolean unsigned, String charset, String collation) {
   /** The one collation of Unicode that heeds letter case and trailing spaces. */
   public static final String EXACT_COLLATION = "utf8mb4_0900_bin";
 
@@ -24,14 +26,17 @@ public record SqlType(String base, int size, int scale, boolean unsigned, String
   /** What ends the types of the texts that we create. */
   public static final String EXACT = " CHARACTER SET " + UNICODE + " COLLATE " + EXACT_COLLATION;
 
-  private static final Pattern START = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?( unsigned)?");
+  private static final Pattern START =
+      Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?( unsigned)?");
   private static final Pattern END = Pattern.compile(" CHARACTER SET (\\w+) COLLATE (\\w+)$");
   private static final Map<String, Integer> INTEGER_BITS =
       Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
   private static final Map<String, Long> LARGE_BYTES =
       Map.of("tiny", 255L, "", 65_535L, "medium", 16_777_215L, "long", 4_294_967_295L);
 
-  /** Reads a type as the catalog spells it, followed for text by its character set and collation. */
+  /**
+   * Reads a type as the catalog spells it, followed for text by its character set and collation.
+   */
   public static SqlType of(String type) {
     Matcher start = START.matcher(type);
     if (!start.lookingAt()) {

@@ -1,18 +1,19 @@
 package io.tablestream.mysql.internal.dialect;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.sql.SQLException;
-import java.util.Set;
-import io.tablestream.jdbc.internal.Sql;
+import static java.util.Objects.requireNonNull;
+
 import io.tablestream.TableName;
+import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.TargetTable;
-import static java.util.Objects.requireNonNull;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what a target's catalog says of a table. */
 public final class TargetCatalog {
@@ -36,12 +37,19 @@ public final class TargetCatalog {
     if (!isName(name.schema()) || !isName(name.table())) {
       return null;
     }
-    List<String> found = sql.texts("SELECT coalesce(engine, '') FROM information_schema.tables WHERE " + OF_TABLE, name.schema(), name.table());
+    List<String> found =
+        sql.texts(
+            "SELECT coalesce(engine, '') FROM information_schema.tables WHERE " + OF_TABLE,
+            name.schema(),
+            name.table());
     return found.isEmpty() ? null : found.get(0);
   }
 
   static boolean hasDatabase(Sql sql, String name) throws SQLException {
-    return isName(name) && sql.is("SELECT EXISTS (SELECT 1 FROM information_schema.schemata WHERE schema_name = ?)", name);
+    return isName(name)
+        && sql.is(
+            "SELECT EXISTS (SELECT 1 FROM information_schema.schemata WHERE schema_name = ?)",
+            name);
   }
 
   /**
@@ -49,8 +57,12 @@ public final class TargetCatalog {
    *
    * @param stored its name in MySQL
    */
-  static @Nullable TargetTable inspect(Sql sql, TableName name, TableName stored) throws SQLException {
-    List<TargetColumn> columns = Objects.requireNonNullElse(engine(sql, stored), "").isEmpty() ? List.of() : columns(sql, stored);
+  static @Nullable TargetTable inspect(Sql sql, TableName name, TableName stored)
+      throws SQLException {
+    List<TargetColumn> columns =
+        Objects.requireNonNullElse(engine(sql, stored), "").isEmpty()
+            ? List.of()
+            : columns(sql, stored);
     if (columns.isEmpty()) {
       return null;
     }
@@ -71,7 +83,13 @@ public final class TargetCatalog {
             row ->
                 MySqlTypes.describe(
                     row.getString(1),
-                    row.getString(2) + (row.getString(3) == null ? "" : " CHARACTER SET " + row.getString(3) + " COLLATE " + row.getString(4)),
+                    row.getString(2)
+                        + (row.getString(3) == null
+                            ? ""
+                            : " CHARACTER SET "
+                                + row.getString(3)
+                                + " COLLATE "
+                                + row.getString(4)),
                     row.getString(5).isEmpty() ? null : row.getString(5),
                     row.getBoolean(6)),
             name.schema(),
@@ -86,7 +104,8 @@ public final class TargetCatalog {
     Map<String, List<Part>> indexes =
         sql
             .list(
-                "SELECT index_name, column_name, sub_part IS NOT NULL FROM information_schema.statistics WHERE non_unique = 0 AND " + OF_TABLE,
+                "SELECT index_name, column_name, sub_part IS NOT NULL FROM information_schema.statistics WHERE non_unique = 0 AND "
+                    + OF_TABLE,
                 row -> new Part(row.getString(1), row.getString(2), row.getBoolean(3)),
                 name.schema(),
                 name.table())
@@ -95,13 +114,24 @@ public final class TargetCatalog {
     List<Set<String>> uniques = new ArrayList<>();
     for (List<Part> parts : indexes.values()) {
       if (parts.stream().allMatch(part -> part.column() != null)) {
-        uniques.add(parts.stream().map(part -> requireNonNull(part.column())).collect(Collectors.toSet()));
+        uniques.add(
+            parts.stream().map(part -> requireNonNull(part.column())).collect(Collectors.toSet()));
       }
       if (parts.stream().anyMatch(part -> part.column() == null || part.isPrefix())) {
         uniques.add(Set.of());
       }
     }
     return uniques;
+  }
+
+  /** Returns the columns that MySQL computes. */
+  public static Set<String> generated(Sql sql, TableName name) throws SQLException {
+    return Set.copyOf(
+        sql.texts(
+            "SELECT column_name FROM information_schema.columns WHERE generation_expression <> '' AND "
+                + OF_TABLE,
+            name.schema(),
+            name.table()));
   }
 
   static boolean hasTriggers(Sql sql, TableName name) throws SQLException {

@@ -1,14 +1,15 @@
 package io.tablestream.mysql.internal.dialect;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import io.tablestream.jdbc.internal.Layout;
-import java.util.List;
-import java.util.Map;
-import java.sql.SQLException;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.StageQuery;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
 
 /** Applies the stage of a table that has a key, with no MERGE: each key's last row decides. */
 final class Upsert {
@@ -28,17 +29,25 @@ final class Upsert {
       delete("s.op <> 'W' AND " + isLast());
     }
     // An INSERT checks NOT NULL before it finds the row, and a key's prefix would find a wrong one.
-    if (query.lacking().isEmpty() && KeyParts.prefixes(query.layout()).stream().allMatch(prefix -> prefix == 0)) {
+    if (query.lacking().isEmpty()
+        && KeyParts.prefixes(query.layout()).stream().allMatch(prefix -> prefix == 0)) {
       sql.execute(
           "%s ON DUPLICATE KEY UPDATE %s"
-              .formatted(insert(), StageQuery.each(query.layout().slots(), ", ", c -> c.quoted() + " = s." + c.staged())));
+              .formatted(
+                  insert(),
+                  StageQuery.each(
+                      query.layout().slots(), ", ", c -> c.quoted() + " = s." + c.staged())));
       return;
     }
     sql.execute(
         "%s WHERE s.op = 'W' AND %s AND %s"
-            .formatted(query.update(query.layout().slots(), query.stage() + " AS s"), isLast(), query.sameKey("s")));
+            .formatted(
+                query.update(query.layout().slots(), query.stage() + " AS s"),
+                isLast(),
+                query.sameKey("s")));
     sql.execute(
-        "%s AND NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s)".formatted(insert(), query.table(), query.sameKey("s")));
+        "%s AND NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s)"
+            .formatted(insert(), query.table(), query.sameKey("s")));
   }
 
   void reinsert() throws SQLException {
@@ -50,14 +59,20 @@ final class Upsert {
   private void delete(String condition) throws SQLException {
     sql.execute(
         "%s WHERE %s AND %s"
-            .formatted(query.dialect().deleteUsing(query.table(), query.stage() + " AS s"), condition, query.sameKey("s")));
+            .formatted(
+                query.dialect().deleteUsing(query.table(), query.stage() + " AS s"),
+                condition,
+                query.sameKey("s")));
   }
 
   private String insert() {
-    return "%s FROM %s AS s WHERE s.op = 'W' AND %s".formatted(query.insert(), query.stage(), isLast());
+    return "%s FROM %s AS s WHERE s.op = 'W' AND %s"
+        .formatted(query.insert(), query.stage(), isLast());
   }
 
-  /** Returns the condition that {@code s} is its key's last row. Only the database can compare keys. */
+  /**
+   * Returns the condition that {@code s} is its key's last row. Only the database can compare keys.
+   */
   private String isLast() {
     return query.live("s") + " AND " + noneAfter("s", "TRUE");
   }
@@ -76,7 +91,8 @@ final class Upsert {
 
   /** The row's number decides between two spellings of a key that one change has written. */
   private static String place(String alias) {
-    return "(%1$s.commit_version, %1$s.change_sequence, %1$s.%2$s)".formatted(alias, MySqlDialect.NUMBER);
+    return "(%1$s.commit_version, %1$s.change_sequence, %1$s.%2$s)"
+        .formatted(alias, MySqlDialect.NUMBER);
   }
 
   /** A stage fills and empties too fast for its statistics. */
@@ -98,7 +114,8 @@ final class Upsert {
     do {
       taken = sql.execute(step);
     } while (taken > 0);
-    String atOrigin = StageQuery.each(key, " AND ", k -> "t.%s = s.%s".formatted(k.quoted(), k.origin()));
+    String atOrigin =
+        StageQuery.each(key, " AND ", k -> "t.%s = s.%s".formatted(k.quoted(), k.origin()));
     String lost =
         """
         SELECT %s FROM %s AS s
@@ -109,25 +126,36 @@ final class Upsert {
     if (!found.isEmpty()) {
       throw query.unchangedNotHeld(found.get(0));
     }
-    String moved = StageQuery.each(key, " OR ", k -> "s.%s <> s.%s".formatted(k.origin(), k.staged()));
+    String moved =
+        StageQuery.each(key, " OR ", k -> "s.%s <> s.%s".formatted(k.origin(), k.staged()));
     sql.execute(
         assign(
             Stream.concat(
-                    query.lacking().stream().map(c -> Map.entry(c.staged(), query.valueOr(c, "t." + c.quoted()))),
+                    query.lacking().stream()
+                        .map(c -> Map.entry(c.staged(), query.valueOr(c, "t." + c.quoted()))),
                     Stream.of(Map.entry("unchanged", "NULL")))
                 .toList(),
             "%s AS s STRAIGHT_JOIN %s AS t ON %s WHERE %s AND s.unchanged IS NOT NULL AND (%s)"
-                .formatted(query.stage(), query.table(), atOrigin, query.live("s"), all ? "TRUE" : moved)));
+                .formatted(
+                    query.stage(),
+                    query.table(),
+                    atOrigin,
+                    query.live("s"),
+                    all ? "TRUE" : moved)));
   }
 
   /**
    * Returns a statement by which each row that lacks values takes them from the last staged row of
-   * its origin, or else takes over that row's origin. At the end every origin is a row of the target.
+   * its origin, or else takes over that row's origin. At the end every origin is a row of the
+   * target.
    */
   private String takeFromEarlierRows() {
     List<Map.Entry<String, String>> values = new ArrayList<>();
-    query.lacking().forEach(c -> values.add(Map.entry(c.staged(), query.valueOr(c, "e." + c.staged()))));
-    Stream.concat(key.stream().map(Layout.Slot::origin), Stream.of("origin_version", "origin_sequence"))
+    query
+        .lacking()
+        .forEach(c -> values.add(Map.entry(c.staged(), query.valueOr(c, "e." + c.staged()))));
+    Stream.concat(
+            key.stream().map(Layout.Slot::origin), Stream.of("origin_version", "origin_sequence"))
         .forEach(column -> values.add(Map.entry(column, "e." + column)));
     values.add(Map.entry("unchanged", query.lackedByBoth("s", "e")));
     return assign(
@@ -144,7 +172,8 @@ final class Upsert {
   }
 
   private static String isWrittenBeforeOrigin(String alias) {
-    return "%s.op = 'W' AND %s < (s.origin_version, s.origin_sequence)".formatted(alias, StageQuery.order(alias));
+    return "%s.op = 'W' AND %s < (s.origin_version, s.origin_sequence)"
+        .formatted(alias, StageQuery.order(alias));
   }
 
   /**
@@ -158,9 +187,13 @@ final class Upsert {
         """
         .formatted(
             MySqlDialect.NUMBER,
-            values.stream().map(each -> each.getValue() + " AS " + each.getKey()).collect(joining(", ")),
+            values.stream()
+                .map(each -> each.getValue() + " AS " + each.getKey())
+                .collect(joining(", ")),
             rows,
             query.stage(),
-            values.stream().map(each -> "u.%1$s = n.%1$s".formatted(each.getKey())).collect(joining(", ")));
+            values.stream()
+                .map(each -> "u.%1$s = n.%1$s".formatted(each.getKey()))
+                .collect(joining(", ")));
   }
 }

@@ -192,7 +192,9 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
-  public Bulk bulk(Sql sql, TableName into, List<String> columns, Table source) throws SQLException { return new CopyBulk(sql, into, columns, source.binary());
+  public Bulk bulk(Sql sql, TableName into, List<String> columns, Table source)
+      throws SQLException {
+    return new CopyBulk(sql, into, columns, source.binary());
   }
 
   @Override
