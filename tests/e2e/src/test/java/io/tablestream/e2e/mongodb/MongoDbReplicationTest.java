@@ -1,5 +1,13 @@
 package io.tablestream.e2e.mongodb;
 
+import java.time.Duration;
+import io.tablestream.internal.spi.Findings;
+import java.util.Map;
+import io.tablestream.internal.model.TablePattern;
+import org.bson.BsonString;
+import io.tablestream.internal.spi.Log;
+import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -125,6 +133,32 @@ class MongoDbReplicationTest extends WithMongoDb {
         .containsExactly(
             List.of("2.0", "{\"_id\": 2.0, \"kg\": 6}"), List.of("3", "{\"_id\": 3, \"kg\": 7}"));
     assertThat(notices).noneMatch(notice -> notice.contains("loaded again"));
+  }
+
+  @Test
+  void aTransactionThatFillsSeveralOfTheServersAnswersComesInOnePoll() {
+    MongoCollection<BsonDocument> large = create("large");
+    Address from = new Address(address);
+    try (Source reader = Connector.of(from).source(from, notices::add);
+        ClientSession session = server.client().startSession()) {
+      Selection all = new Selection(TablePattern.parse("large"), List.of());
+      List<Table> tables = reader.survey(all, "", new Findings());
+      Log.Request request = new Log.Request("", reader.now(), tables, Map.of(), Map.of(), false, () -> {});
+      session.startTransaction();
+      for (int i = 0; i < 2; i++) {
+        large.insertOne(session, new BsonDocument("v", new BsonString("a".repeat(9_000_000))));
+      }
+      session.commitTransaction();
+
+      try (Log log = reader.log(request)) {
+        AtomicInteger changes = new AtomicInteger();
+        await()
+            .pollInSameThread()
+            .atMost(Duration.ofMinutes(1))
+            .until(() -> log.poll(change -> changes.incrementAndGet()) && changes.get() > 0);
+        assertThat(changes).hasValue(2);
+      }
+    }
   }
 
   @Test
@@ -283,6 +317,7 @@ class MongoDbReplicationTest extends WithMongoDb {
           read.get("readConcern", Document.class).append("atClusterTime", time);
           keepSnapshots(0);
           await()
+              .atMost(Duration.ofMinutes(1))
               .untilAsserted(
                   () -> {
                     slow.insertOne(new BsonDocument());
