@@ -1,13 +1,5 @@
 package io.tablestream.e2e.mongodb;
 
-import java.time.Duration;
-import io.tablestream.internal.spi.Findings;
-import java.util.Map;
-import io.tablestream.internal.model.TablePattern;
-import org.bson.BsonString;
-import io.tablestream.internal.spi.Log;
-import io.tablestream.internal.model.Selection;
-import io.tablestream.internal.model.Table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -18,7 +10,12 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.RenameCollectionOptions;
+import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Log;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
@@ -28,20 +25,28 @@ import io.tablestream.jobs.ReplicationJob;
 import io.tablestream.testkit.FailurePoints;
 import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.MongoDbServer;
+import io.tablestream.testkit.MySqlDatabase;
+import io.tablestream.testkit.MySqlServer;
 import io.tablestream.testkit.pgbench.Copy;
 import io.tablestream.testkit.pgbench.DuckDbCopy;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.bson.BsonTimestamp;
 import org.bson.Document;
 import org.junit.jupiter.api.Test;
@@ -94,7 +99,10 @@ class MongoDbReplicationTest extends WithMongoDb {
   @Test
   void valuesArriveAlikeThroughLoadAndStreamInEveryTarget(@TempDir Path directory) {
     MongoCollection<BsonDocument> values = create("values.2026");
-    List<Copy> copies = List.of(Copy.in(target), new DuckDbCopy(directory.resolve("copy.duckdb")));
+    MySqlDatabase mysql = MySqlServer.shared().newDatabase();
+    List<Copy> copies =
+        List.of(
+            Copy.in(target), new DuckDbCopy(directory.resolve("copy.duckdb")), new InMySql(mysql));
     for (String round : List.of("1", "2")) {
       for (String id :
           List.of("%s", "'%s'", "{$numberLong: '1%s'}", "%s.5", "{$numberDecimal: '2%s.0'}")) {
@@ -111,6 +119,7 @@ class MongoDbReplicationTest extends WithMongoDb {
         assertCopied("values.2026", copy);
       }
     }
+    mysql.close();
 
     assertThat(
             target.value(
@@ -143,7 +152,8 @@ class MongoDbReplicationTest extends WithMongoDb {
         ClientSession session = server.client().startSession()) {
       Selection all = new Selection(TablePattern.parse("large"), List.of());
       List<Table> tables = reader.survey(all, "", new Findings());
-      Log.Request request = new Log.Request("", reader.now(), tables, Map.of(), Map.of(), false, () -> {});
+      Log.Request request =
+          new Log.Request("", reader.now(), tables, Map.of(), Map.of(), false, () -> {});
       session.startTransaction();
       for (int i = 0; i < 2; i++) {
         large.insertOne(session, new BsonDocument("v", new BsonString("a".repeat(9_000_000))));
@@ -368,6 +378,22 @@ class MongoDbReplicationTest extends WithMongoDb {
     assertThat(failure(address + "&authMechanismProperties=s3cr"))
         .contains("is refused")
         .doesNotContain("s3cr");
+  }
+
+  private record InMySql(MySqlDatabase database) implements Copy {
+    @Override
+    public String address() {
+      return database.address();
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+      Connection connection = database.connect();
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("SET sql_mode = 'ANSI_QUOTES'");
+      }
+      return connection;
+    }
   }
 
   /** Returns the whole stack trace of a failure to connect. */

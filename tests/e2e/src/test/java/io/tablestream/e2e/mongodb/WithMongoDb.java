@@ -11,6 +11,7 @@ import io.tablestream.testkit.pgbench.Copy;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -61,7 +62,7 @@ abstract class WithMongoDb {
         .forEach(each -> lacking.put(each.get("_id"), each));
     List<String> wrong = new ArrayList<>();
     try (Connection connection = copy.connect();
-        java.sql.Statement statement = connection.createStatement();
+        Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery("SELECT _id, doc FROM \"" + collection + "\"")) {
       while (rows.next()) {
         BsonValue id = bson("{id: " + rows.getString(1) + "}").get("id");
