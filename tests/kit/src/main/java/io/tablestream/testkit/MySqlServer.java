@@ -39,6 +39,8 @@ public final class MySqlServer implements AutoCloseable {
           "--sync-binlog=0",
           "--mysqlx=OFF",
           "--skip-name-resolve",
+          "--character-set-server=utf8mb4",
+          "--collation-server=utf8mb4_0900_ai_ci",
           "--max-connections=300",
           "--default-time-zone=+08:00");
 

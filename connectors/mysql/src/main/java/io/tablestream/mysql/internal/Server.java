@@ -52,7 +52,7 @@ public final class Server implements Database {
   private @Nullable Sql sql;
   private @Nullable Interrupts interrupts;
 
-  Server(Address address, Role role) {
+  public Server(Address address, Role role) {
     this(address.endpoint(), role);
   }
 

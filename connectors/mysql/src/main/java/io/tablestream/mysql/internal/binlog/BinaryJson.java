@@ -167,8 +167,9 @@ final class BinaryJson {
       default ->
           text.append("base64:type" + type + ":")
               .append(
-                  Base64.getMimeEncoder(76, new byte[] {'\n'})
-                      .encodeToString(Bytes.take(in, in.remaining())));
+                  Base64.getMimeEncoder()
+                      .encodeToString(Bytes.take(in, in.remaining()))
+                      .replace("\r\n", "\\n"));
     }
     text.append('"');
   }

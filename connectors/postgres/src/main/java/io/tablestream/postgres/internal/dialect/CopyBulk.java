@@ -91,6 +91,8 @@ final class CopyBulk implements Bulk {
   public boolean add(TargetColumn column, byte[] rows, int field) {
     if (binary) {
       buffer.copy(rows, field);
+    } else if (!Limits.allow(column.kind(), rows, field)) {
+      return false;
     } else {
       escape(rows, Rows.value(field), Rows.next(rows, field));
     }

@@ -2,6 +2,8 @@ package io.tablestream.postgres.internal.dialect;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.jdbc.internal.Bulk;
@@ -56,6 +58,10 @@ public final class PostgresDialect implements Dialect {
 
   @Override
   public @Nullable TargetColumn define(Sql sql, Table table, Column column) throws SQLException {
+    if (!table.product().equals(Server.PRODUCT) && column.kind() != Kind.OTHER) {
+      Column ours = Columns.of(column.name(), column.kind(), column.precision(), column.scale());
+      return TargetColumn.like(column, ours.type(), null);
+    }
     if (!hasType(sql, column.type())) {
       return column.logged() ? TargetColumn.asText(column, "text") : null;
     }

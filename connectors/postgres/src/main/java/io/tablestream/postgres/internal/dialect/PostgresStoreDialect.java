@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's part of a user's statement. */
@@ -28,6 +29,10 @@ final class PostgresStoreDialect implements StoreDialect {
       "pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace AND c.relkind IN ('r', 'p', 'v', 'm', 'f')";
 
   private final Dialect base = new PostgresDialect();
+
+  /** The types that say more than their kind. A domain has a schema before its name. */
+  private static final Pattern BEYOND_KIND =
+      Pattern.compile("jsonb|bpchar|character.*|(\"|\\w+\\.).*", Pattern.DOTALL);
 
   /** For one transaction, each type's name without its domains and limits. */
   private final Map<String, String> unlimited = new HashMap<>();
@@ -112,10 +117,14 @@ final class PostgresStoreDialect implements StoreDialect {
     return column.type();
   }
 
-  /** PostgreSQL spells no type with a capital first, so such a one is another database's. */
+  /**
+   * A column may be another database's, whose name for it means something else here or nothing.
+   * PostgreSQL spells no type with a capital first, and a known kind says all but for a few types.
+   */
   @Override
   public String derivedType(Sql sql, Column column) throws SQLException {
-    if (!Character.isUpperCase(column.type().charAt(0))
+    if ((column.kind() == Kind.OTHER || BEYOND_KIND.matcher(column.type()).matches())
+        && !Character.isUpperCase(column.type().charAt(0))
         && sql.is("SELECT to_regtype(?) IS NOT NULL", column.type())) {
       return column.type();
     }

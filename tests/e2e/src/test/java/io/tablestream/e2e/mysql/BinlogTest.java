@@ -1,0 +1,273 @@
+package io.tablestream.e2e.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.mysql.internal.Server;
+import io.tablestream.mysql.internal.binlog.Binlog;
+import io.tablestream.testkit.FailurePoints;
+import io.tablestream.testkit.MySqlDatabase;
+import io.tablestream.testkit.MySqlServer;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the source makes of the binary log, and of the snapshots of a load. */
+class BinlogTest {
+  @RegisterExtension final FailurePoints points = new FailurePoints();
+
+  private final MySqlDatabase db = MySqlServer.shared().newDatabase();
+  private Probe probe;
+
+  @BeforeEach
+  void createTables() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, v longtext)", "CREATE TABLE other (id int)");
+    probe = new Probe(db.address(), "t");
+  }
+
+  @AfterEach
+  void close() {
+    probe.close();
+    db.close();
+  }
+
+  private void follow(String tables) {
+    probe.close();
+    probe = new Probe(db.address(), tables);
+  }
+
+  @Test
+  void compressedAndTaggedTransactionsAndRowsLargerThanAPacketArrive() {
+    db.execute(
+        "SET binlog_transaction_compression = ON",
+        "BEGIN; INSERT INTO t VALUES (1, 'a'); UPDATE t SET id = 2; COMMIT",
+        "SET binlog_transaction_compression = OFF, gtid_next = 'AUTOMATIC:nightly'",
+        "DELETE FROM t");
+    assertThat(probe.changes()).containsExactly("I 1|a", "B 1|a", "A 2|a", "D 2|a");
+
+    db.execute("INSERT INTO t VALUES (3, repeat('x', 17000000))");
+    assertThat(probe.place).contains(":nightly:");
+    assertThat(probe.read()).map(change -> change.getText("v").length()).containsExactly(17000000);
+  }
+
+  @Test
+  void anXaTransactionArrivesAtItsCommitAndOnlyThenEvenIfTheReaderMissedItsPrepare() {
+    prepare("kept", "(1, 'a')");
+    prepare("undone", "(2, 'b')");
+    prepare("large", "(3, repeat('x', 9000000))");
+    prepare("late", "(4, 'd')", "SET binlog_transaction_compression = ON");
+    db.execute(
+        "XA START 'once'; INSERT INTO t VALUES (5, 'e'); XA END 'once'; XA COMMIT 'once' ONE PHASE",
+        "XA ROLLBACK 'undone'",
+        "XA COMMIT 'large'",
+        "XA COMMIT 'kept'");
+    assertThat(probe.read()).map(change -> change.getText("id")).containsExactly("5", "3", "1");
+
+    db.execute("FLUSH BINARY LOGS", "INSERT INTO t VALUES (6, 'f')", "XA COMMIT 'late'");
+    assertThat(probe.changes()).containsExactly("I 6|f", "I 4|d");
+  }
+
+  private void prepare(String id, String row, String... settings) {
+    String script = "XA START '%1$s'; INSERT INTO t VALUES %2$s; XA END '%1$s'; XA PREPARE '%1$s'";
+    db.execute(
+        Stream.concat(Stream.of(settings), Stream.of(script.formatted(id, row)))
+            .toArray(String[]::new));
+  }
+
+  @Test
+  void aSessionThatLogsStatementsOrPartialRowsIsAClearStop() {
+    db.execute(
+        "CREATE TRIGGER copies AFTER INSERT ON other FOR EACH ROW INSERT INTO t VALUES (NEW.id, '')",
+        "CREATE TABLE j (id int PRIMARY KEY, doc json)",
+        "INSERT INTO j VALUES (1, json_object('a', 1, 'b', repeat('x', 200)))");
+    follow("t,j");
+    List<List<String>> cases =
+        List.of(
+            List.of("binlog_format = STATEMENT", "INSERT INTO t VALUES (1, 'a')", "t was written"),
+            List.of("binlog_format = STATEMENT", "INSERT INTO other VALUES (2)", "may have been"),
+            List.of("binlog_row_image = MINIMAL", "UPDATE t SET v = 'b'", "binlog_row_image"),
+            List.of(
+                "binlog_row_value_options = PARTIAL_JSON",
+                "UPDATE j SET doc = json_set(doc, '$.a', 2)",
+                "PARTIAL_JSON"));
+    for (List<String> each : cases) {
+      db.execute("SET " + each.get(0), each.get(1));
+      assertThat(probe.doubt().problem(Caller.COMMAND).toString())
+          .contains(each.get(2), "--reload");
+    }
+
+    try (MySqlDatabase elsewhere = db.server().newDatabase()) {
+      elsewhere.execute(
+          "CREATE TABLE t (id int)", "SET binlog_format = STATEMENT", "INSERT INTO t VALUES (1)");
+    }
+    assertThat(probe.read()).isEmpty();
+  }
+
+  @Test
+  void ddlThatChangesNoRowOfOursIsPassedOver() {
+    db.execute(
+        "ALTER TABLE other ADD COLUMN t int, ADD INDEX ((id + 1)), COMMENT 'TRUNCATE t'",
+        "CREATE PROCEDURE p() BEGIN TRUNCATE t; DROP TABLE t; END",
+        "CREATE TABLE made AS SELECT 1 AS id",
+        "RENAME TABLE made TO gone; DROP TABLE gone",
+        "ALTER TABLE t ADD INDEX twice ((id * 2), id), ADD CONSTRAINT c CHECK (id > 0), COMMENT 'a, b'",
+        "OPTIMIZE TABLE t",
+        "INSERT INTO t VALUES (1, 'a')",
+        "USE mysql; /* by */ truncate /*!50000 table */ `%s` . \"t\" -- hand".formatted(db.name()));
+    assertThat(probe.changes()).containsExactly("I 1|a", "T t");
+  }
+
+  @Test
+  void ddlThatMayChangeRowsRaisesADoubtEvenIfTheTableEndsAsItWas() {
+    db.execute(
+        "CREATE TABLE parts (id int PRIMARY KEY, v longtext) PARTITION BY HASH (id) PARTITIONS 1");
+    follow("t,parts");
+    for (String ddl :
+        List.of(
+            "ALTER TABLE t DROP COLUMN v; ALTER TABLE t ADD COLUMN v longtext",
+            "CREATE TABLE n LIKE t; RENAME TABLE t TO o, n TO t",
+            "DROP TABLE IF EXISTS other, t; CREATE TABLE t LIKE o",
+            "ALTER TABLE parts TRUNCATE PARTITION p0")) {
+      db.execute(ddl);
+      assertThat(probe.doubt().about()).as(ddl).isEqualTo(Doubt.About.ROWS);
+    }
+    follow("t");
+    db.execute("ALTER TABLE parts EXCHANGE PARTITION p0 WITH TABLE t");
+    assertThat(probe.doubt().about()).isEqualTo(Doubt.About.ROWS);
+
+    db.execute("SET sql_log_bin = 0; ALTER TABLE t MODIFY v longtext FIRST");
+    db.execute("INSERT INTO t VALUES ('a', 1)");
+    assertThat(probe.doubt().reason()).contains("its columns are in another order");
+  }
+
+  @Test
+  void aLoadMatchesItsPlaceWhateverIsCommittedBetweenItsSnapshots() {
+    db.execute(
+        "CREATE TABLE named (k varchar(20) PRIMARY KEY, n int) COLLATE latin1_german2_ci",
+        "SET cte_max_recursion_depth = 50000",
+        """
+        INSERT INTO named
+        WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 50000)
+        SELECT concat(elt(1 + n % 4, 'ä', 'B', 'a', 'Z'), n), n FROM s
+        """);
+    follow("named");
+    AtomicInteger opened = new AtomicInteger();
+    FailurePoint.SNAPSHOT_OPENED.arm(
+        () ->
+            db.execute(
+                """
+                UPDATE named SET n = -n, k = upper(k) WHERE n %% 1000 = %1$d;
+                DELETE FROM named WHERE n %% 1000 = 500 + %1$d;
+                INSERT INTO named VALUES ('new%1$d', 0)
+                """
+                    .formatted(opened.incrementAndGet())));
+
+    List<String> loaded = probe.load().stream().map(Probe::values).sorted().toList();
+
+    assertThat(opened).hasValue(3);
+    assertThat(probe.read()).isEmpty();
+    assertThat(loaded)
+        .isEqualTo(
+            db.rows("SELECT k, n FROM named").stream()
+                .map(row -> String.join("|", row))
+                .sorted()
+                .toList());
+  }
+
+  @Test
+  void aTableWithoutAKeyIsLockedOnlyIfItIsWrittenJustThen() throws SQLException {
+    follow("other");
+    List<Boolean> written = new ArrayList<>();
+    try (Connection writer = db.connect()) {
+      FailurePoint.SNAPSHOT_OPENED.arm(
+          () -> {
+            String locks =
+                """
+                SELECT 1 FROM performance_schema.metadata_locks
+                WHERE object_schema = database() AND lock_type = 'SHARED_READ_ONLY'
+                """;
+            written.add(db.rows(locks).isEmpty());
+            if (written.get(written.size() - 1)) {
+              db.execute("INSERT INTO other VALUES (7)");
+            }
+          });
+      assertThat(probe.load()).map(Probe::values).containsExactly("7", "7", "7");
+      assertThat(written).containsExactly(true, true, true, false, false, false);
+      new Sql(writer).execute("DELETE FROM other LIMIT 1");
+    }
+    assertThat(probe.changes()).containsExactly("D 7");
+  }
+
+  @Test
+  void aTableThatIsSwappedDuringItsLoadIsNotTakenForTheOld() {
+    db.execute("SET timestamp = 1000000000; CREATE TABLE n LIKE t; INSERT INTO n VALUES (1, 'n')");
+    AtomicInteger opened = new AtomicInteger();
+    try (var snapshot = probe.source.snapshot("", probe.tables, true)) {
+      db.execute("RENAME TABLE t TO o, n TO t");
+      assertThatThrownBy(
+              () ->
+                  probe.source.read(
+                      probe.tables.get(0),
+                      snapshot.ranges().get(0),
+                      new Commit(0, 0, 0, 1),
+                      block -> opened.incrementAndGet()))
+          .isInstanceOf(Retry.class)
+          .hasMessageContaining("during the load");
+    }
+  }
+
+  @Test
+  void theLogsConnectionUsesTheAddresssPasswordAndTls(@TempDir Path directory) throws Exception {
+    String user = db.name() + "_tls";
+    db.execute(
+        "CREATE USER %s IDENTIFIED BY 'pä@ss' REQUIRE SSL".formatted(user),
+        "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + user);
+    KeyStore trusted = KeyStore.getInstance("JKS");
+    trusted.load(null, null);
+    Path store = directory.resolve("trust.jks");
+    try (InputStream ca = Files.newInputStream(db.server().file("ca.pem"));
+        OutputStream out = Files.newOutputStream(store)) {
+      trusted.setCertificateEntry(
+          "ca", CertificateFactory.getInstance("X.509").generateCertificate(ca));
+      trusted.store(out, "secret".toCharArray());
+    }
+    String address = "jdbc:" + db.address(user, "pä@ss") + "?sslMode=";
+    String trust =
+        "&trustCertificateKeyStoreUrl=file:" + store + "&trustCertificateKeyStorePassword=secret";
+
+    try (Probe secure = new Probe(address + "VERIFY_CA" + trust, "t")) {
+      db.execute("INSERT INTO t VALUES (1, 'a')");
+      assertThat(secure.changes()).containsExactly("I 1|a");
+    }
+    for (String refused : List.of("VERIFY_CA", "VERIFY_IDENTITY" + trust)) {
+      // Straight to the log's connection: the driver would refuse first.
+      Server server = new Server(new Address(address + refused), Server.Role.SOURCE);
+      assertThatThrownBy(() -> Binlog.from(server, "", Binlog.FIRST, false))
+          .isInstanceOf(Fatal.class)
+          .hasMessageContaining("sslMode")
+          .hasMessageNotContaining("secret");
+    }
+  }
+}
