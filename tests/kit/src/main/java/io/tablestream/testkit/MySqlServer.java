@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MySqlServer implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
+  private static final String VERSION = System.getProperty("tablestream.mysql", "8.4");
 
   /** Small and without flushes. Its time zone differs from the JVM's and from PostgreSQL's. */
   private static final List<String> FOR_TESTS =
@@ -218,7 +219,9 @@ public final class MySqlServer implements AutoCloseable {
   }
 
   private static List<String> mysqld(Path directory) {
-    Path home = ProgramCache.get("mysql-8.4", to -> CondaForge.install(to, "mysql-server=8.4"));
+    Path home =
+        ProgramCache.get(
+            "mysql-" + VERSION, to -> CondaForge.install(to, "mysql-server=" + VERSION));
     List<String> command = new ArrayList<>();
     command.add(home.resolve("bin/mysqld").toString());
     command.add("--no-defaults");
@@ -230,7 +233,7 @@ public final class MySqlServer implements AutoCloseable {
   /** Making a data directory takes longer than copying one. */
   private static Path emptyData() {
     return ProgramCache.get(
-        "mysql-8.4-data",
+        "mysql-" + VERSION + "-data",
         directory -> {
           List<String> command = mysqld(directory);
           Files.createDirectories(directory);

@@ -28,7 +28,7 @@ public final class Server implements Database {
   private static final String SETTINGS =
       """
       SET time_zone = '+00:00', sql_mode = ?, transaction_isolation = ?, autocommit = 1,
-        max_execution_time = 0, sql_select_limit = DEFAULT, sql_big_selects = 1,
+        max_execution_time = 0, sql_select_limit = 18446744073709551615, sql_big_selects = 1,
         sql_safe_updates = 0, wait_timeout = 2147483, net_write_timeout = 2147483,
         net_read_timeout = 2147483, information_schema_stats_expiry = 0
       """;
@@ -169,6 +169,7 @@ public final class Server implements Database {
     properties.setProperty("connectionTimeZone", "UTC");
     properties.setProperty("tinyInt1isBit", "false");
     properties.setProperty("yearIsDateType", "false");
+    properties.setProperty("maxRows", "-1");
     // A new connection would have lost the settings, and any snapshot or lock.
     properties.setProperty("autoReconnect", "false");
     properties.setProperty("netTimeoutForStreamingResults", "0");

@@ -26,6 +26,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -61,9 +64,9 @@ class ReplicateTest {
         .toList();
   }
 
-  private void await(ReplicationJob job, String table, String... rows) {
+  private void await(JobClient job, String table, String... rows) {
     MiniFlink.eventually(
-        job.client(),
+        job,
         () -> {
           assertThat(target.value("SELECT to_regclass(?)::text", table)).isNotNull();
           assertThat(copied("SELECT * FROM " + table)).containsExactlyInAnyOrder(rows);
@@ -142,10 +145,10 @@ class ReplicateTest {
         "INSERT INTO \"Order\" VALUES ('a', 1); INSERT INTO bag VALUES (7), (7), (NULL)");
     try (ReplicationJob job = replication().build().start();
         MySqlDatabase elsewhere = source.server().newDatabase()) {
-      await(job, odd, "a|1");
+      await(job.client(), odd, "a|1");
       source.execute("UPDATE \"Order\" SET \"a\"\"b\" = 'A'; DELETE FROM bag WHERE n = 7 LIMIT 1");
-      await(job, "bag", "7", "null");
-      await(job, odd, "A|1");
+      await(job.client(), "bag", "7", "null");
+      await(job.client(), odd, "A|1");
 
       elsewhere.execute("CREATE TABLE busy (n int)", "INSERT INTO busy VALUES (1)");
       String end = source.value("SELECT @@global.gtid_executed");
@@ -160,8 +163,8 @@ class ReplicateTest {
       source.execute(
           "RENAME TABLE bag TO %1$s.old, %1$s.n TO bag".formatted(elsewhere.name()),
           "INSERT INTO bag VALUES (9); INSERT INTO \"Order\" VALUES ('b', 2)");
-      await(job, "bag", "8", "9");
-      await(job, odd, "A|1", "b|2");
+      await(job.client(), "bag", "8", "9");
+      await(job.client(), odd, "A|1", "b|2");
       assertThat(notices).anyMatch(notice -> notice.contains("It is loaded again"));
 
       source.execute(
@@ -175,6 +178,34 @@ class ReplicateTest {
     Address address = new Address(target.address());
     try (Target copy = Connector.of(address).target(address, notice -> {})) {
       return copy.progress("default").position().place().replaceFirst(".*/", "");
+    }
+  }
+
+  @Test
+  void flinkSqlJoinsTwoTablesThroughTheConnector() {
+    source.execute(
+        "CREATE TABLE a (id int PRIMARY KEY, v text); CREATE TABLE b (id int, n bigint unsigned)",
+        "INSERT INTO a VALUES (1, 'x'); INSERT INTO b VALUES (1, 5)");
+    Configuration options = new Configuration();
+    options.setString("execution.checkpointing.interval", "50ms");
+    options.setString("parallelism.default", "2");
+    TableEnvironment flink = TableEnvironment.create(options);
+    String create =
+        "CREATE TABLE %1$s (%2$s) WITH ('connector' = 'tablestream', 'url' = '%3$s', 'table' = '%1$s')";
+    flink.executeSql(create.formatted("a", "v STRING, id INT", source.address()));
+    flink.executeSql(create.formatted("b", "id INT, n DECIMAL(20, 0)", source.address()));
+    flink.executeSql(create.formatted("joined", "v STRING, n DECIMAL(20, 0)", target.address()));
+    JobClient job =
+        flink
+            .executeSql("INSERT INTO joined SELECT v, n FROM a JOIN b ON a.id = b.id")
+            .getJobClient()
+            .orElseThrow();
+    try {
+      await(job, "joined", "x|5");
+      source.execute("BEGIN; UPDATE a SET v = 'y'; UPDATE b SET n = 18446744073709551615; COMMIT");
+      await(job, "joined", "y|18446744073709551615");
+    } finally {
+      job.cancel().thenCompose(asked -> job.getJobExecutionResult()).handle((r, e) -> true).join();
     }
   }
 
@@ -244,12 +275,12 @@ class ReplicateTest {
       assertThat(copied("SELECT * FROM t")).containsExactly("2");
       assertThat(copied("SELECT * FROM u")).containsExactlyInAnyOrder("1", "2");
 
-      // Only without GTIDs can a transaction mix engines. The log then keeps what it has undone.
+      // Only without GTIDs can a transaction do this. The log then keeps the row that it has
+      // undone.
       try (Probe probe = new Probe(db.address(), "t")) {
         db.execute(
-            "CREATE TABLE mysql.plain (id int) ENGINE = MyISAM",
-            "BEGIN; INSERT INTO t VALUES (8); SAVEPOINT s; INSERT INTO t VALUES (9)",
-            "INSERT INTO mysql.plain VALUES (0); ROLLBACK TO s; COMMIT");
+            "SET binlog_format = MIXED; BEGIN; SAVEPOINT s; INSERT INTO t VALUES (length(uuid()))",
+            "CREATE TEMPORARY TABLE scratch (id int); ROLLBACK TO s; COMMIT");
         assertThat(probe.doubt().reason()).contains("rolled back in part");
       }
 

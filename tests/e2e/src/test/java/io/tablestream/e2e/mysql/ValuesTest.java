@@ -24,7 +24,8 @@ class ValuesTest {
   @Test
   void everyTypeHasItsTextInTheLoadAndInTheLog() {
     db.execute(Types.create("t", "PRIMARY KEY"));
-    try (Probe probe = new Probe(db.address(), "t")) {
+    String meddling = "?useServerPrepStmts=true&maxRows=1&characterSetResults=ISO-8859-1";
+    try (Probe probe = new Probe(db.address() + meddling, "t")) {
       db.execute(Types.insert("t", 0));
       for (List<RowChange> rows : List.of(probe.read(), probe.load())) {
         assertThat(rows).hasSize(Types.ROWS);

@@ -123,14 +123,17 @@ final class Prepared {
     Map<String, LogEvent> open = new HashMap<>();
     try (Binlog log = Binlog.from(server, file, Binlog.FIRST, false)) {
       LogEvent first = null;
+      String last = "";
       for (LogEvent event = log.next();
           event != null && event.file().equals(file) && event.end() <= until;
           event = log.next()) {
         if (event.startsTransaction()) {
           first = event;
         } else if (first != null) {
-          note(first, event.firstInside(), open);
+          last = note(first, event.firstInside(), open);
           first = null;
+        } else if (event.type() == LogEvent.XA_PREPARE && event.isOnePhase()) {
+          open.remove(last);
         }
       }
     }
@@ -142,13 +145,16 @@ final class Prepared {
         });
   }
 
-  private void note(LogEvent first, LogEvent second, Map<String, LogEvent> open) {
+  /** Returns the transaction's XA id, if it has one. */
+  private String note(LogEvent first, LogEvent second, Map<String, LogEvent> open) {
     String text = second.type() == LogEvent.QUERY ? Query.of(second, charsets).text() : "";
+    String id = text.startsWith("XA ") ? id(text) : "";
     if (text.startsWith(START)) {
-      open.put(id(text), first);
-    } else if (text.startsWith("XA ")) {
-      open.remove(id(text));
+      open.put(id, first);
+    } else {
+      open.remove(id);
     }
+    return id;
   }
 
   /** Returns the id in an XA statement of the log. */

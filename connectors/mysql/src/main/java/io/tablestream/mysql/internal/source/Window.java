@@ -150,11 +150,12 @@ final class Window {
     try (Decoder decoder = new Decoder(server, request);
         Binlog log = before.open(server, false)) {
       for (LogEvent event = log.next(); event != null; event = log.next()) {
-        decoder.decode(event, change -> add(change, overlays));
-        if (!decoder.inTransaction()
-            && Place.ordinal(event.file(), event.end()) >= after.ordinal()) {
+        // The server passes over what is read already, so its first transaction may lie beyond.
+        if (event.startsTransaction()
+            && Place.ordinal(event.file(), event.start()) >= after.ordinal()) {
           break;
         }
+        decoder.decode(event, change -> add(change, overlays));
       }
       return usable ? new Found(decoder.place(), micros, overlays) : null;
     } catch (Enough tooMuch) {

@@ -3,6 +3,7 @@ package io.tablestream.mysql.internal.types;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
@@ -36,32 +37,25 @@ public final class RowReader {
       throws SQLException {
     String selected = columns.stream().map(RowReader::selected).collect(joining(", "));
     sql.execute("SET character_set_results = NULL"); // Text arrives as it is stored.
+    // The server's own prepared statements, which an address can ask for, give no text.
     try (PreparedStatement query =
         sql.connection()
-            .prepareStatement("SELECT " + (columns.isEmpty() ? "1" : selected) + " " + from)) {
+            .unwrap(JdbcConnection.class)
+            .clientPrepareStatement(
+                "SELECT " + (columns.isEmpty() ? "1" : selected) + " " + from)) {
       for (int i = 0; i < values.length; i++) {
         query.setObject(i + 1, values[i]);
       }
-      stream(sql, query, rows -> out.accept(row(rows)));
-    }
-  }
-
-  /** Takes the current row of a result. */
-  public interface Taker {
-    void take(ResultSet row) throws SQLException;
-  }
-
-  /** Runs a query whose rows the driver does not collect first. */
-  public static void stream(Sql sql, PreparedStatement query, Taker taker) throws SQLException {
-    query.setFetchSize(Integer.MIN_VALUE);
-    ResultSet rows = query.executeQuery();
-    try {
-      while (rows.next()) {
-        taker.take(rows);
+      query.setFetchSize(Integer.MIN_VALUE); // The driver's sign for row by row.
+      ResultSet rows = query.executeQuery();
+      try {
+        while (rows.next()) {
+          out.accept(row(rows));
+        }
+      } catch (RuntimeException | Error e) {
+        sql.connection().abort(Runnable::run);
+        throw e;
       }
-    } catch (RuntimeException | Error e) {
-      sql.connection().abort(Runnable::run);
-      throw e;
     }
   }
 
