@@ -166,6 +166,9 @@ public final class Server implements Database {
     properties.putAll(endpoint.parameters());
     properties.setProperty("dbname", endpoint.database());
     properties.setProperty("characterEncoding", "UTF-8");
+    // Either could have the server put question marks in place of characters.
+    properties.remove("characterSetResults");
+    properties.remove("connectionCollation");
     properties.setProperty("connectionTimeZone", "UTC");
     properties.setProperty("tinyInt1isBit", "false");
     properties.setProperty("yearIsDateType", "false");

@@ -197,11 +197,10 @@ class BinlogTest {
   }
 
   @Test
-  void aTableWithoutAKeyIsLockedOnlyIfItIsWrittenJustThen() throws SQLException {
+  void aTableWithoutAKeyIsLockedOnlyIfItIsWrittenJustThen() {
     follow("other");
     List<Boolean> written = new ArrayList<>();
-    try (Connection writer = db.connect()) {
-      FailurePoint.SNAPSHOT_OPENED.arm(
+    FailurePoint.SNAPSHOT_OPENED.arm(
           () -> {
             String locks =
                 """
@@ -215,15 +214,13 @@ class BinlogTest {
           });
       assertThat(probe.load()).map(Probe::values).containsExactly("7", "7", "7");
       assertThat(written).containsExactly(true, true, true, false, false, false);
-      new Sql(writer).execute("DELETE FROM other LIMIT 1");
-    }
+      db.execute("DELETE FROM other LIMIT 1");
     assertThat(probe.changes()).containsExactly("D 7");
   }
 
   @Test
   void aTableThatIsSwappedDuringItsLoadIsNotTakenForTheOld() {
     db.execute("SET timestamp = 1000000000; CREATE TABLE n LIKE t; INSERT INTO n VALUES (1, 'n')");
-    AtomicInteger opened = new AtomicInteger();
     try (var snapshot = probe.source.snapshot("", probe.tables, true)) {
       db.execute("RENAME TABLE t TO o, n TO t");
       assertThatThrownBy(
@@ -232,7 +229,7 @@ class BinlogTest {
                       probe.tables.get(0),
                       snapshot.ranges().get(0),
                       new Commit(0, 0, 0, 1),
-                      block -> opened.incrementAndGet()))
+                      block -> {}))
           .isInstanceOf(Retry.class)
           .hasMessageContaining("during the load");
     }
