@@ -91,7 +91,7 @@ public record StreamStatus(
       } catch (Doubt.Raised raised) {
         // It is the table's earliest reader that has met the fault.
         StreamEntry stream =
-            earliest(history, idle, raised.doubt().table()).orElseThrow(() -> raised);
+            earliest(history, readable.keySet(), raised.doubt().table()).orElseThrow(() -> raised);
         idle.remove(stream);
         readable.remove(stream);
         all.add(stale(history, stream, Reach.reason(raised.doubt())));

@@ -10,7 +10,6 @@ import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
-import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.Binlog;
 import io.tablestream.testkit.FailurePoints;
@@ -22,8 +21,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -201,20 +198,20 @@ class BinlogTest {
     follow("other");
     List<Boolean> written = new ArrayList<>();
     FailurePoint.SNAPSHOT_OPENED.arm(
-          () -> {
-            String locks =
-                """
+        () -> {
+          String locks =
+              """
                 SELECT 1 FROM performance_schema.metadata_locks
                 WHERE object_schema = database() AND lock_type = 'SHARED_READ_ONLY'
                 """;
-            written.add(db.rows(locks).isEmpty());
-            if (written.get(written.size() - 1)) {
-              db.execute("INSERT INTO other VALUES (7)");
-            }
-          });
-      assertThat(probe.load()).map(Probe::values).containsExactly("7", "7", "7");
-      assertThat(written).containsExactly(true, true, true, false, false, false);
-      db.execute("DELETE FROM other LIMIT 1");
+          written.add(db.rows(locks).isEmpty());
+          if (written.get(written.size() - 1)) {
+            db.execute("INSERT INTO other VALUES (7)");
+          }
+        });
+    assertThat(probe.load()).map(Probe::values).containsExactly("7", "7", "7");
+    assertThat(written).containsExactly(true, true, true, false, false, false);
+    db.execute("DELETE FROM other LIMIT 1");
     assertThat(probe.changes()).containsExactly("D 7");
   }
 

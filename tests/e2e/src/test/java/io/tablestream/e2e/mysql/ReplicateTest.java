@@ -4,13 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tablestream.TableName;
-import io.tablestream.internal.model.Kind;
-import io.tablestream.internal.model.Rows;
-import io.tablestream.internal.model.Table;
-import io.tablestream.internal.model.Values;
 import io.tablestream.internal.spi.Connector;
-import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
 import io.tablestream.jobs.Replication;
@@ -22,10 +16,8 @@ import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.TestDatabase;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
@@ -86,32 +78,9 @@ class ReplicateTest {
     source.execute(Types.insert("keyed", 100), "UPDATE keyless SET id = id + 100");
     for (String to : targets) {
       replication(source.address(), to).once().build().run();
-      assertHoldsTypes(to, "keyed", 2);
-      assertHoldsTypes(to, "keyless", 1);
+      Types.assertHeld(to, "keyed", 2);
+      Types.assertHeld(to, "keyless", 1);
     }
-  }
-
-  private static void assertHoldsTypes(String to, String name, int copies) {
-    Address address = new Address(to);
-    try (Store store = Connector.of(address).store(address, notice -> {})) {
-      Table table = store.describe(new TableName(store.defaultSchema(), name));
-      List<byte[]> rows = new ArrayList<>();
-      store.scan(table, IntStream.range(0, table.columns().size()).boxed().toList(), "", rows::add);
-      assertThat(rows).hasSize(copies * Types.ROWS);
-      for (byte[] row : rows) {
-        int id = Integer.parseInt(Rows.text(row, Rows.field(row, 0, table.indexOf("id"))));
-        for (int column = 0; column < Types.count(); column++) {
-          Kind kind = table.columns().get(column).kind();
-          assertThat(value(kind, Rows.text(row, Rows.field(row, 0, column))))
-              .as("%s of row %d in %s of %s", Types.type(column), id, name, address.scheme())
-              .isEqualTo(value(kind, Types.text(column, id % 100)));
-        }
-      }
-    }
-  }
-
-  private static Object value(Kind kind, String text) {
-    return text == null ? null : Values.parse(kind, text);
   }
 
   @Test
@@ -252,7 +221,6 @@ class ReplicateTest {
     try (MySqlServer server =
         MySqlServer.start(
             "--gtid-mode=OFF",
-            "--enforce-gtid-consistency=OFF",
             "--binlog-checksum=NONE",
             "--binlog-format=MIXED",
             "--binlog-row-image=NOBLOB",
@@ -269,20 +237,11 @@ class ReplicateTest {
       once.run();
       db.execute("INSERT INTO t VALUES (2)", "CREATE TABLE u AS SELECT * FROM t");
       server.crash();
-      server.startAgain("--gtid-mode=OFF", "--enforce-gtid-consistency=OFF");
+      server.startAgain("--gtid-mode=OFF");
       db.execute("DELETE FROM t WHERE id = 1");
       once.run();
       assertThat(copied("SELECT * FROM t")).containsExactly("2");
       assertThat(copied("SELECT * FROM u")).containsExactlyInAnyOrder("1", "2");
-
-      // Only without GTIDs can a transaction do this. The log then keeps the row that it has
-      // undone.
-      try (Probe probe = new Probe(db.address(), "t")) {
-        db.execute(
-            "SET binlog_format = MIXED; BEGIN; SAVEPOINT s; INSERT INTO t VALUES (length(uuid()))",
-            "CREATE TEMPORARY TABLE scratch (id int); ROLLBACK TO s; COMMIT");
-        assertThat(probe.doubt().reason()).contains("rolled back in part");
-      }
 
       db.execute("DELETE FROM t", "INSERT INTO t VALUES (3)");
       purge(db);

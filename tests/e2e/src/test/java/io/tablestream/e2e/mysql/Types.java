@@ -1,7 +1,17 @@
 package io.tablestream.e2e.mysql;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Rows;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.Values;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.Address;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -112,6 +122,30 @@ final class Types {
       return sample[1];
     }
     return sample[0].equals("NULL") ? null : sample[0].replaceAll("^'|'$", "");
+  }
+
+  /** Compares a table in a target's default schema with so many copies of the rows. */
+  static void assertHeld(String to, String name, int copies) {
+    Address address = new Address(to);
+    try (Store store = Connector.of(address).store(address, notice -> {})) {
+      Table table = store.describe(new TableName(store.defaultSchema(), name));
+      List<byte[]> rows = new ArrayList<>();
+      store.scan(table, IntStream.range(0, table.columns().size()).boxed().toList(), "", rows::add);
+      assertThat(rows).hasSize(copies * ROWS);
+      for (byte[] row : rows) {
+        int id = Integer.parseInt(Rows.text(row, Rows.field(row, 0, table.indexOf("id"))));
+        for (int column = 0; column < count(); column++) {
+          Kind kind = table.columns().get(column).kind();
+          assertThat(value(kind, Rows.text(row, Rows.field(row, 0, column))))
+              .as("%s of row %d in %s of %s", type(column), id, name, address.scheme())
+              .isEqualTo(value(kind, text(column, id % 100)));
+        }
+      }
+    }
+  }
+
+  private static Object value(Kind kind, String text) {
+    return text == null ? null : Values.parse(kind, text);
   }
 
   private static String[] sample(int column, int row) {

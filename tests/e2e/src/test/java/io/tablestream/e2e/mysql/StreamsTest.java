@@ -1,0 +1,119 @@
+package io.tablestream.e2e.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tablestream.testkit.MySqlDatabase;
+import io.tablestream.testkit.MySqlServer;
+import io.tablestream.testkit.PostgresServer;
+import io.tablestream.testkit.SqlSession;
+import io.tablestream.testkit.TestDatabase;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Streams and a CDC table on a MySQL location. */
+class StreamsTest {
+  private static SqlSession sql;
+  private static MySqlDatabase shop;
+
+  @BeforeAll
+  static void open() {
+    sql = new SqlSession();
+    shop = MySqlServer.shared().newDatabase();
+    sql.run(
+        "CREATE LOCATION shop WITH (SOURCE = MYSQL, URL = '%s'); USE LOCATION shop"
+            .formatted(shop.address()));
+  }
+
+  @AfterAll
+  static void close() {
+    sql.close();
+    shop.close();
+  }
+
+  private static List<String> read(String stream) {
+    return sql.lines("SELECT __change_type, id, v FROM " + stream);
+  }
+
+  @Test
+  void eachModeGivesItsRowsAndAConsumedStreamMovesOn() {
+    shop.execute("CREATE TABLE t (id int PRIMARY KEY, v text)", "INSERT INTO t VALUES (1, 'a')");
+    sql.run(
+        """
+        ALTER TABLE t SET PROPERTIES ('change_tracking' = 'true');
+        CREATE TABLE STREAM net ON TABLE t;
+        CREATE TABLE STREAM added ON TABLE t WITH PROPERTIES ('TABLE_STREAM_MODE' = 'APPEND_ONLY');
+        CREATE STREAM each_one TABLE = 't';
+        CREATE TABLE STREAM filled ON TABLE t WITH PROPERTIES ('SHOW_INITIAL_ROWS' = 'TRUE');
+        CREATE TABLE local.main.seen (id int, v text)
+        """);
+    shop.execute(
+        "INSERT INTO t VALUES (2, 'b')", "UPDATE t SET v = 'c'", "DELETE FROM t WHERE id = 2");
+
+    assertThat(read("net")).containsExactly("UPDATE_BEFORE|1|a", "UPDATE_AFTER|1|c");
+    assertThat(read("added")).containsExactly("INSERT|2|b");
+    assertThat(read("each_one")).hasSize(6).endsWith("UPDATE_AFTER|2|c", "DELETE|2|c");
+    assertThat(sql.run("INSERT INTO local.main.seen SELECT id, v FROM filled").consumed())
+        .isEqualTo(1);
+    assertThat(read("filled")).containsExactly("UPDATE_BEFORE|1|a", "UPDATE_AFTER|1|c");
+    assertThat(shop.rows("SHOW TABLES LIKE '%initial%'")).isEmpty();
+
+    sql.run("INSERT INTO local.main.seen SELECT id, v FROM added");
+    shop.execute("INSERT INTO t VALUES (3, 'd')");
+    assertThat(read("added")).containsExactly("INSERT|3|d");
+
+    shop.execute("ALTER TABLE t DROP COLUMN v", "ALTER TABLE t ADD COLUMN v text");
+    assertThatThrownBy(() -> read("net")).hasMessageContaining("is stale");
+    assertThat(sql.lines("SELECT stale FROM information_schema.streams WHERE name = 'net'"))
+        .containsExactly("t");
+  }
+
+  @Test
+  void everyTypeOfAStreamMakesAColumnInPostgresThatHoldsItsValues() {
+    shop.execute(Types.create("typed", "PRIMARY KEY"));
+    try (TestDatabase pg = PostgresServer.target().newDatabase()) {
+      sql.run(
+          "CREATE LOCATION pg WITH (SOURCE = POSTGRES, URL = '%s'); CREATE TABLE STREAM all_types ON TABLE typed"
+              .formatted(pg.address()));
+      shop.execute(Types.insert("typed", 0));
+
+      sql.run("CREATE TABLE pg.public.typed AS SELECT * FROM all_types");
+
+      Types.assertHeld(pg.address(), "typed", 1);
+    }
+  }
+
+  @Test
+  void aStreamStartsInThePast() {
+    shop.execute("CREATE TABLE kept (id int PRIMARY KEY, v text)");
+    sql.run("ALTER TABLE kept SET PROPERTIES ('data_retention_days' = '1')");
+    shop.execute("INSERT INTO kept VALUES (1, 'a')");
+    Instant between = Instant.now();
+    shop.execute("UPDATE kept SET v = 'b'");
+
+    sql.run("CREATE TABLE STREAM past ON TABLE kept TIMESTAMP AS OF '" + between + "'");
+
+    assertThat(read("past")).containsExactly("UPDATE_BEFORE|1|a", "UPDATE_AFTER|1|b");
+    assertThat(
+            sql.lines("SELECT has_data, stale FROM information_schema.streams WHERE name = 'past'"))
+        .containsExactly("t|f");
+  }
+
+  @Test
+  void aCdcTableFollowsItsStream() {
+    shop.execute("CREATE TABLE u (id int PRIMARY KEY, v text)", "INSERT INTO u VALUES (1, 'a')");
+    sql.run(
+        "CREATE TABLE STREAM of_u ON TABLE u; CREATE CDC TABLE local.main.mirror FROM STREAM of_u");
+    shop.execute("INSERT INTO u VALUES (2, 'b')", "UPDATE u SET v = 'c' WHERE id = 1");
+
+    assertThat(
+            sql.lines("ALTER CDC TABLE local.main.mirror REFRESH; SELECT * FROM local.main.mirror"))
+        .containsExactlyInAnyOrder("1|c", "2|b");
+    shop.execute("DELETE FROM u WHERE id = 2");
+    sql.run("DROP CDC TABLE local.main.mirror");
+    assertThat(read("of_u")).containsExactly("DELETE|2|b");
+  }
+}
