@@ -392,14 +392,14 @@ class MySqlProtocolTest {
       rig.prepare(table);
       rig.commit(rig.load(table, "1.0000001"));
       database.execute(
-          "DELETE FROM t; INSERT INTO t VALUES (11, 1), (12, 1.0000001), (13, 1.0000001)");
+          "DELETE FROM t; INSERT INTO t VALUES (11, 1), (12, 1.0000001), (13, 1.0000001), (14, 1)");
       rig.commit(
           rig.stage(
               table,
               new StageRow(
                   StageRow.Action.REMOVE, TargetRig.row("1.0000001"), new Order(1, 1), null)));
     }
-    assertThat(lines("SELECT own IN (12, 13), r > 1 FROM t")).containsExactly("0|0", "1|1");
+    assertThat(lines("SELECT own IN (12, 13), r > 1 FROM t")).containsExactly("0|0", "0|0", "1|1");
   }
 
   @Test
