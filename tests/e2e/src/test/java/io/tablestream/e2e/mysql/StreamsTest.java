@@ -65,6 +65,9 @@ class StreamsTest {
     shop.execute("INSERT INTO t VALUES (3, 'd')");
     assertThat(read("added")).containsExactly("INSERT|3|d");
 
+    // An idle stream keeps the listing's read going after the others have shown a change.
+    shop.execute("CREATE TABLE quiet (id int)");
+    sql.run("CREATE TABLE STREAM idle ON TABLE quiet");
     shop.execute("ALTER TABLE t DROP COLUMN v", "ALTER TABLE t ADD COLUMN v text");
     assertThatThrownBy(() -> read("net")).hasMessageContaining("is stale");
     assertThat(sql.lines("SELECT stale FROM information_schema.streams WHERE name = 'net'"))
