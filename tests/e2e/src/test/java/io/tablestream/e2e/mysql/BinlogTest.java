@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.support.Address;
@@ -80,9 +81,14 @@ class BinlogTest {
         "XA ROLLBACK 'undone'",
         "XA COMMIT 'large'",
         "XA COMMIT 'kept'");
-    assertThat(probe.read()).map(change -> change.getText("id")).containsExactly("5", "3", "1");
+    List<RowChange> early;
+    try {
+      early = probe.read();
+    } finally { // A prepared transaction would keep the database from being dropped.
+      db.execute("FLUSH BINARY LOGS", "INSERT INTO t VALUES (6, 'f')", "XA COMMIT 'late'");
+    }
 
-    db.execute("FLUSH BINARY LOGS", "INSERT INTO t VALUES (6, 'f')", "XA COMMIT 'late'");
+    assertThat(early).map(change -> change.getText("id")).containsExactly("5", "3", "1");
     assertThat(probe.changes()).containsExactly("I 6|f", "I 4|d");
   }
 
