@@ -8,6 +8,7 @@ import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Updates;
 import io.tablestream.Change;
 import io.tablestream.TableName;
+import io.tablestream.jdbc.internal.store.Transaction;
 import io.tablestream.testkit.MongoDbServer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -47,7 +48,7 @@ public final class MongoDbSourceFixture implements SourceFixture {
 
   @Override
   public void truncate(TableName table) {
-    throw new UnsupportedOperationException("MongoDB has no TRUNCATE");
+    database.getCollection(table.table()).deleteMany(new Document());
   }
 
   @Override

@@ -23,7 +23,6 @@ import java.util.stream.IntStream;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -100,15 +99,18 @@ public abstract class SourceContract {
 
   @Test
   void aTruncateStandsBetweenTheChangesAroundIt() {
-    Assumptions.assumeTrue(database().canTruncate(), "The database has no TRUNCATE");
+
     Recording recording = following();
 
     insert(1, 1);
     database().truncate(table());
     insert(2, 2);
 
-    assertThat(show(recording.await(4)))
-        .containsExactly("+I t 0 new", "+I t 1 new", "TRUNCATE t", "+I t 2 new");
+    List<String> expected =
+        database().canTruncate()
+            ? List.of("+I t 0 new", "+I t 1 new", "TRUNCATE t", "+I t 2 new")
+            : List.of("+I t 0 new", "+I t 1 new", "-D t 0 new", "-D t 1 new", "+I t 2 new");
+    assertThat(show(recording.await(expected.size()))).isEqualTo(expected);
   }
 
   @Test

@@ -22,7 +22,7 @@ public interface SourceFixture extends AutoCloseable {
     return change.getText("v");
   }
 
-  /** Returns whether the database has a TRUNCATE. */
+  /** Returns whether the database has a TRUNCATE. If not, {@link #truncate} deletes each row. */
   default boolean canTruncate() {
     return true;
   }
