@@ -136,7 +136,7 @@ public final class MySqlServer implements AutoCloseable {
     try {
       execute("KILL " + connection);
     } catch (IllegalStateException e) {
-      if (!e.getMessage().startsWith("Unknown thread id")) {
+      if (!String.valueOf(e.getMessage()).startsWith("Unknown thread id")) {
         throw e;
       }
     }
