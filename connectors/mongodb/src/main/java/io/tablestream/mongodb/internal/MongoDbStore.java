@@ -7,6 +7,7 @@ import io.tablestream.internal.edit.Outcome;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Store;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,15 @@ final class MongoDbStore implements Store {
   MongoDbStore(Server server) {
     this.server = server;
   }
+
+  @Override
+  public String identity() {
+    return "mongodb:" + server.state().set();
+  }
+
+  /** No edit is ever made here. */
+  @Override
+  public void useZone(ZoneId zone) {}
 
   @Override
   public String defaultSchema() {

@@ -31,6 +31,9 @@ public interface StoreDialect {
   /** Sets up the transaction of an edit. */
   void begin(Sql sql) throws SQLException;
 
+  /** Gives the transaction of an edit another zone than UTC, by its IANA name. */
+  void useZone(Sql sql, String zone) throws SQLException;
+
   /** Runs the last statements of an edit's transaction, which may commit it. */
   default void end(Sql sql) throws SQLException {}
 

@@ -108,6 +108,14 @@ final class MySqlStoreDialect implements StoreDialect {
     sql.execute(MODE);
   }
 
+  /** Instants are staged as times in UTC, which another zone would bend. */
+  @Override
+  public void useZone(Sql sql, String zone) {
+    throw new Fatal(
+        "A statement that writes to MySQL cannot run in the zone " + zone + ".",
+        "Set 'table.local-time-zone' to 'UTC', and convert times in the query.");
+  }
+
   /** Sets what ends the transactions from now on. */
   void endWith(Sql.Step step) {
     ending = step;
