@@ -115,7 +115,7 @@ public final class Streams {
     }
     if (asked.needsOldRows() && !history.tracked().contains(asked.table())) {
       throw new Fatal(
-          "%s has no change tracking, so the log does not hold its old rows."
+          "%s has no change tracking (in PostgreSQL, REPLICA IDENTITY FULL), so the log does not hold its old rows."
               .formatted(request.table()),
           Tracking.statement(request.table()));
     }
