@@ -12,6 +12,11 @@
   <artifactId>tablestream-e2e</artifactId>
   <description>Tests of the whole product, against real servers.</description>
 
+  <properties>
+    <!-- Which tests run, as a JUnit tag expression. See ./soak. -->
+    <tablestream.tags>!soak</tablestream.tags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tablestream</groupId>
@@ -68,6 +73,7 @@
         <configuration>
           <!-- Much of a test's time is spent waiting. Each JVM has servers of its own. -->
           <forkCount>2</forkCount>
+          <groups>${tablestream.tags}</groups>
           <systemPropertyVariables>
             <tablestream.test.log>${project.build.directory}/test-${surefire.forkNumber}.log</tablestream.test.log>
           </systemPropertyVariables>

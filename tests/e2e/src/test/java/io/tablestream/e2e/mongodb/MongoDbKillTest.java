@@ -19,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Money moves between accounts in transactions, while the process that copies them is killed. */
@@ -41,6 +42,7 @@ class MongoDbKillTest extends WithMongoDb {
   private volatile boolean stopped;
 
   @Test
+  @Tag("soak")
   void theCopyShowsOnlyWholeTransfersAndEndsWithEachOnce() {
     IntStream.range(0, ACCOUNTS)
         .forEach(id -> accounts.insertOne(bson("{_id: %d, balance: 0, moves: 0}".formatted(id))));

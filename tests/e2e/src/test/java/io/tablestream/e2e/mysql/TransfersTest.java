@@ -21,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Money moves between accounts while the process is killed again and again. */
@@ -43,6 +44,7 @@ class TransfersTest {
   private final AtomicLong audited = new AtomicLong();
 
   @Test
+  @Tag("soak")
   void everyStateOfTheCopyIsOneThatTheSourceHadWhereverTheProcessDies() throws Exception {
     ExecutorService threads = Executors.newCachedThreadPool();
     try (MySqlDatabase source = MySqlServer.shared().newDatabase();

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -62,6 +63,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("soak")
   void aDuckDbTargetNeedsAClusterWithOneTaskManager(@TempDir Path directory) throws SQLException {
     Copy copy = new DuckDbCopy(directory.resolve("shop.duckdb"));
     try (Shop shop = new Shop()) {
@@ -85,6 +87,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("soak")
   void aScriptRunsItsQueriesOnTheCluster(@TempDir Path directory) throws IOException {
     try (Shop shop = new Shop()) {
       String example = Files.readString(Checkout.root().resolve("sql/examples/parcels.sql"));
@@ -103,6 +106,7 @@ class ClusterTest {
   }
 
   @Test
+  @Tag("soak")
   void aCdcTableStaysOnTheClusterUntilItIsSuspended() {
     try (Shop shop = new Shop()) {
       String create =

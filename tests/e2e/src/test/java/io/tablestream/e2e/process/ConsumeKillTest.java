@@ -12,6 +12,7 @@ import io.tablestream.testkit.TestDatabase;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -51,6 +52,7 @@ class ConsumeKillTest {
   }
 
   @Test
+  @Tag("soak")
   void duckDbGetsEveryChangeOnceWhereverTheStatementDies() {
     haltAt(FailurePoint.EDITS_MADE, "local.main.copy");
     haltAt(FailurePoint.EDITS_COMMITTED, "local.main.copy");
@@ -59,6 +61,7 @@ class ConsumeKillTest {
   }
 
   @Test
+  @Tag("soak")
   void twoProcessesThatConsumeAtOnceShareNoChange() {
     String target = shop.name() + ".public.copy";
     String script = (consume(target) + ";").repeat(4);

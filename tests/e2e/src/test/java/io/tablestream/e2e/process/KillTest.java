@@ -9,6 +9,7 @@ import io.tablestream.testkit.contract.MySqlTargetFixture;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The process dies with no chance to tidy up. One scenario for each target saves start-ups. */
@@ -38,6 +39,7 @@ class KillTest {
   }
 
   @Test
+  @Tag("soak")
   void duckDbGetsEveryTransactionOnceWhereverTheProcessDies() throws SQLException {
     try (Bank bank = Bank.intoDuckDb()) {
       haltAt(bank, FailurePoint.LOAD_WRITTEN, 2 + random.nextInt(5));
@@ -49,6 +51,7 @@ class KillTest {
   }
 
   @Test
+  @Tag("soak")
   void mySqlGetsEveryTransactionOnceWhereverTheProcessDies() throws SQLException {
     try (MySqlTargetFixture target = new MySqlTargetFixture();
         Bank bank = Bank.into(target.asCopy())) {

@@ -9,8 +9,8 @@ import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.SqlSession;
 import io.tablestream.testkit.TestDatabase;
 import java.time.Duration;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 class LargeRangeTest {
   /**
@@ -19,9 +19,18 @@ class LargeRangeTest {
    */
   private static final Integer ASKED = Integer.getInteger("tablestream.range");
 
-  @ParameterizedTest(name = "with a key: {0}")
-  @ValueSource(booleans = {true, false})
-  void aRangeLargerThanTheHeapIsNetted(boolean keyed) {
+  @Test
+  void aRangeLargerThanTheHeapIsNettedByKey() {
+    assertNetted(true);
+  }
+
+  @Test
+  @Tag("soak")
+  void aRangeLargerThanTheHeapIsNettedWithNoKey() {
+    assertNetted(false);
+  }
+
+  private static void assertNetted(boolean keyed) {
     int rows = (ASKED == null ? 200_000 : ASKED) / 5 * 2;
     try (TestDatabase shop = PostgresServer.source().newDatabase();
         Cli cli = new Cli()) {

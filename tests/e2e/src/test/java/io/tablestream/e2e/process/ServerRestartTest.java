@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,7 @@ class ServerRestartTest {
   @RegisterExtension final FailurePoints points = new FailurePoints();
 
   @Test
+  @Tag("soak")
   void aJobSaysThatItRetriesAndGoesOnWhenEitherServerShutsDownOrCrashes() throws SQLException {
     try (Bank bank = Bank.between(SOURCE, TARGET)) {
       ChildProcess job = bank.start();
