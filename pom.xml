@@ -22,6 +22,7 @@
     <module>connectors/mysql</module>
     <module>connectors/duckdb</module>
     <module>connectors/mongodb</module>
+    <module>connectors/kafka</module>
     <module>jobs</module>
     <module>sql</module>
     <module>deploy</module>
@@ -53,6 +54,11 @@
       <dependency>
         <groupId>io.tablestream</groupId>
         <artifactId>tablestream-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tablestream</groupId>
+        <artifactId>tablestream-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -111,6 +117,27 @@
             <artifactId>protobuf-java</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>4.2.0</version>
+        <exclusions>
+          <!-- Flink brings both. -->
+          <exclusion>
+            <groupId>at.yawk.lz4</groupId>
+            <artifactId>lz4-java</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>org.xerial.snappy</groupId>
+            <artifactId>snappy-java</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.7-9</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>

@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>io.tablestream</groupId>
+      <artifactId>tablestream-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tablestream</groupId>
       <artifactId>tablestream-mongodb</artifactId>
     </dependency>
     <dependency>
@@ -139,6 +143,15 @@
                   <pattern>com.github.shyiko.mysql.binlog</pattern>
                   <shadedPattern>io.tablestream.mysql.internal.shaded.binlog</shadedPattern>
                 </relocation>
+                <!-- Flink's Kafka connector brings a client of its own, and many jobs a Jackson. -->
+                <relocation>
+                  <pattern>org.apache.kafka</pattern>
+                  <shadedPattern>io.tablestream.kafka.internal.shaded.kafka</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>io.tablestream.kafka.internal.shaded.jackson</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
@@ -147,6 +160,20 @@
                     <exclude>META-INF/**</exclude>
                     <!-- Native code cannot follow a relocation, and the shell uses none. -->
                     <exclude>org/jline/nativ/*/**/*.*</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.kafka:*</artifact>
+                  <excludes>
+                    <exclude>common/**</exclude>
+                    <exclude>**/*.proto</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>com.fasterxml.jackson.core:*</artifact>
+                  <excludes>
+                    <!-- Variants for newer JDKs, whose paths do not follow a relocation. -->
+                    <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>
                 <filter>

@@ -26,7 +26,6 @@
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-9</version>
     </dependency>
     <!-- Under the GPL, so whoever runs the connector brings it. -->
     <dependency>

@@ -1,0 +1,5 @@
+/** Kafka: what its source and its target share. Uses only the core. */
+@NullMarked
+package io.tablestream.kafka.internal;
+
+import org.jspecify.annotations.NullMarked;
