@@ -72,7 +72,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Much of a test's time is spent waiting. Each JVM has servers of its own. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
+          <!-- So that the launcher's one-off work meets tests that do not wait for it. -->
+          <runOrder>alphabetical</runOrder>
           <groups>${tablestream.tags}</groups>
           <systemPropertyVariables>
             <tablestream.test.log>${project.build.directory}/test-${surefire.forkNumber}.log</tablestream.test.log>

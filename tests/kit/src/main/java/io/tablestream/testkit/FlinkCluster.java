@@ -137,6 +137,11 @@ public final class FlinkCluster implements AutoCloseable {
     }
   }
 
+  /** Cancels a job as {@code flink cancel} does, with no JVM to start. */
+  public void cancel(String job) {
+    rest("/jobs/" + job + "/yarn-cancel");
+  }
+
   /** Where savepoints go unless a command names another place. */
   public Path savepoints() {
     return directory.resolve("savepoints");
@@ -267,10 +272,12 @@ public final class FlinkCluster implements AutoCloseable {
         home.resolve("conf/log4j-cli.properties"), directory.resolve("log4j-cli.properties"));
   }
 
+  /** These JVMs spend most of their short lives loading classes. */
   private String javaOptions() throws IOException {
+    String quick = " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-PrintWarnings -Xverify:none";
     Path temporary = Files.createDirectory(directory.resolve("tmp"));
     return Files.readAllLines(Checkout.root().resolve("deploy/flink-jvm.options")).stream()
         .filter(line -> line.startsWith("--"))
-        .collect(joining(" ", "", " -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + temporary));
+        .collect(joining(" ", "", quick + " -Djava.io.tmpdir=" + temporary));
   }
 }

@@ -16,10 +16,18 @@ public final class PostgresServer implements AutoCloseable {
   /** Without fsync a server still survives {@link #crash}: only the machine's crash loses data. */
   private static final Map<String, String> FOR_TESTS =
       Map.of(
-          "fsync", "off",
-          "max_connections", "300",
-          "max_replication_slots", "64",
-          "max_wal_senders", "64");
+          "fsync",
+          "off",
+          "wal_init_zero",
+          "off",
+          "jit",
+          "off",
+          "max_connections",
+          "300",
+          "max_replication_slots",
+          "64",
+          "max_wal_senders",
+          "64");
 
   private static final Map<String, PostgresServer> SHARED_BY_ZONE = new HashMap<>();
 

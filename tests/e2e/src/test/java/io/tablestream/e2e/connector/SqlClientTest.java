@@ -22,6 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -39,7 +40,7 @@ class SqlClientTest {
   @AutoClose
   private static final FlinkCluster CLUSTER =
       FlinkCluster.start(
-          2,
+          1,
           Map.of("parallelism.default", "2"),
           Map.of("BANK", BANK.address(), "REPORTS", REPORTS.address(), "SHOP", SHOP.address()));
 
@@ -58,7 +59,7 @@ class SqlClientTest {
   @Test
   void theCatalogPreviewsAStreamAndAProcedureConsumesItOnTheCluster(@TempDir Path directory)
       throws IOException {
-    CLUSTER.resize(2);
+    CLUSTER.resize(1);
     // The client loads the jar once for the catalog, and once more for each statement.
     String more =
         """
@@ -94,10 +95,11 @@ class SqlClientTest {
             () -> SHOP.value("SELECT sum(id)::text FROM parcels_live").equals("4"));
     Matcher running = Pattern.compile("\"jid\":\"(\\w+)\"[^{]*\"state\":\"RUNNING\"").matcher(jobs);
     assertThat(running.find()).as(jobs).isTrue();
-    CLUSTER.flink("cancel", running.group(1)).assertSuccess();
+    CLUSTER.cancel(running.group(1));
   }
 
   @Test
+  @Tag("soak")
   void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
     CLUSTER.resize(2);
     Path script = EXAMPLES.resolve("totals.sql");
@@ -141,7 +143,7 @@ class SqlClientTest {
       assertThat(totals).containsExactly("200000.00 of 1000");
       assertThat(CLUSTER.rest("/jobs/" + job + "/checkpoints"))
           .containsPattern("\"restored\":[1-9]");
-      CLUSTER.flink("cancel", job).assertSuccess();
+      CLUSTER.cancel(job);
     } finally {
       auditor.shutdownNow();
     }

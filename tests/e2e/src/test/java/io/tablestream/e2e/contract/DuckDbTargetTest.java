@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 class DuckDbTargetTest extends TargetContract {
   @Override
   protected TargetFixture newTarget(Path directory) {
-    return new DuckDbFixture(directory.resolve("copy.duckdb"));
+    return new DuckDbFixture(directory.resolve("copy.duckdb")).keptOpen();
   }
 
   @Test

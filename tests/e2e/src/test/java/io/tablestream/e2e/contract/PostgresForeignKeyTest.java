@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -159,6 +160,7 @@ class PostgresForeignKeyTest {
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("io.tablestream.testkit.contract.RandomHistory#seeds")
+  @Tag("random")
   void replayedRandomTransactionsAndFailuresLeaveTheTargetEqual(long seed) throws SQLException {
     RandomHistory history = new RandomHistory(rig, seed);
     history.createSourceTables();

@@ -28,6 +28,28 @@ class ClusterTest {
   @AutoClose private static final FlinkCluster CLUSTER = FlinkCluster.start(2);
 
   @Test
+  void aReplicationSurvivesALostTaskManagerAndEndsWhenItIsCancelled() throws SQLException {
+    CLUSTER.resize(2);
+    try (Bank bank = Bank.intoPostgres()) {
+      ChildProcess client = run("-p 2", bank.replicate());
+      bank.awaitStates(client, 3);
+      String job = FlinkCluster.jobId(client.stdout());
+
+      CLUSTER.taskManagerOfSource(job).kill();
+      bank.awaitStates(client, 3);
+
+      bank.assertEndsEqual(client);
+      assertThat(CLUSTER.rest("/jobs/" + job + "/checkpoints"))
+          .containsPattern("\"restored\":[1-9]");
+      CLUSTER.cancel(job);
+      Exit cancelled = ours(client.awaitExit()).assertSuccess();
+      assertPlain(cancelled.stderr());
+      assertThat(cancelled.stderr()).contains("The job was cancelled.").containsOnlyOnce("Loaded");
+    }
+  }
+
+  @Test
+  @Tag("soak")
   void aReplicationSurvivesALostTaskManagerAndRestoresFromSavepoints() throws SQLException {
     CLUSTER.resize(2);
     try (Bank bank = Bank.intoPostgres()) {

@@ -43,6 +43,15 @@ class ConsumeKillTest {
   }
 
   @Test
+  void postgresGetsEveryChangeOnceThoughTheStatementDiesJustBeforeAndAfterItsCommit() {
+    haltAt(FailurePoint.EDITS_MADE, shop.name() + ".public.copy");
+    haltAt(FailurePoint.EDITS_COMMITTED, shop.name() + ".public.copy");
+
+    assertEachOnce(shop.name() + ".public.copy");
+  }
+
+  @Test
+  @Tag("soak")
   void postgresGetsEveryChangeOnceWhereverTheStatementDies() {
     FailurePoint.ofConsumption().forEach(point -> haltAt(point, shop.name() + ".public.copy"));
 

@@ -20,6 +20,19 @@ class KillTest {
   private final Random random = new Random(SEED);
 
   @Test
+  void postgresGetsEveryTransactionOnceThoughTheProcessDiesInTheLoadAndAroundACommit()
+      throws SQLException {
+    try (Bank bank = Bank.intoPostgres()) {
+      haltAt(bank, FailurePoint.LOAD_WRITTEN, 2 + random.nextInt(5));
+      haltAt(bank, FailurePoint.AFTER_COMMIT, 3);
+      haltAt(bank, FailurePoint.TABLE_APPLIED, 5 + random.nextInt(3));
+      killAtARandomMoment(bank);
+      assertResumes(bank);
+    }
+  }
+
+  @Test
+  @Tag("soak")
   void postgresGetsEveryTransactionOnceWhereverTheProcessDies() throws SQLException {
     try (Bank bank = Bank.intoPostgres()) {
       killOnceTheLoadHasBegun(bank);

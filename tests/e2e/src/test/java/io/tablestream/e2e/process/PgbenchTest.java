@@ -8,16 +8,23 @@ import io.tablestream.testkit.Cli;
 import io.tablestream.testkit.Exit;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code ./tablestream replicate} under pgbench, with nothing going wrong. */
 class PgbenchTest {
-  @ParameterizedTest(name = "from parallelism {0} to {1}")
-  @CsvSource({"1, 4", "4, 1"})
-  void aReaderSeesOnlyWholeTransactionsAcrossAStopAndAResume(int first, int second)
-      throws SQLException {
+  @Test
+  void aReaderSeesOnlyWholeTransactionsAcrossAStopAndAResumeWithFewerWriters() throws SQLException {
+    stopAndResume(4, 1);
+  }
+
+  @Test
+  @Tag("soak")
+  void aReaderSeesOnlyWholeTransactionsAcrossAStopAndAResumeWithMoreWriters() throws SQLException {
+    stopAndResume(1, 4);
+  }
+
+  private static void stopAndResume(int first, int second) throws SQLException {
     try (Bank bank = Bank.intoPostgres()) {
       ChildProcess job = bank.start("--parallelism=" + first);
       bank.awaitStates(job, 15);
@@ -27,7 +34,7 @@ class PgbenchTest {
       assertPlain(stopped.stderr());
       assertThat(stopped.stdout()).isEmpty();
       assertThat(stopped.stderr())
-          .containsPattern("Loaded 10\\d,\\d{3} rows of 4 tables in ")
+          .containsPattern("Loaded 3\\d,\\d{3} rows of 4 tables in ")
           .endsWith("Applying changes to 4 tables until stopped.\nStopped. Run again to resume.\n");
       assertThat(bank.cli.log()).contains("switched from state CREATED to RUNNING");
       assertThat(bank.cli.temporaryDirectory()).isEmptyDirectory();

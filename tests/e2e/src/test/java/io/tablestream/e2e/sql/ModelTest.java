@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -33,6 +34,7 @@ class ModelTest extends WithSql {
 
   @ParameterizedTest(name = "seed {0}, with a key: {1}")
   @MethodSource("histories")
+  @Tag("random")
   void eachModeGivesWhatTheModelDoesAndTheMergeKeepsACopyEqual(long seed, boolean keyed) {
     Random random = new Random(2 * seed + (keyed ? 1 : 0));
     Model model = new Model(random, keyed);

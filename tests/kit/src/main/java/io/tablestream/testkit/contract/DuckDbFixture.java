@@ -7,15 +7,28 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Objects;
+import org.apache.flink.util.IOUtils;
 import org.awaitility.Awaitility;
+import org.jspecify.annotations.Nullable;
 
 /** A DuckDB file. Sessions in the job's JVM share its instance, and so never wait for its lock. */
 public final class DuckDbFixture implements TargetFixture {
   private final Path file;
+  private boolean keepsOpen;
+  private @Nullable Connection kept;
 
   /** The file is made at its first use, and goes with its directory. */
   public DuckDbFixture(Path file) {
     this.file = file;
+  }
+
+  /**
+   * Keeps the instance from the first use until {@link #close}, since opening one costs more than
+   * most queries. No other process can have the file meanwhile.
+   */
+  public DuckDbFixture keptOpen() {
+    keepsOpen = true;
+    return this;
   }
 
   @Override
@@ -24,7 +37,14 @@ public final class DuckDbFixture implements TargetFixture {
   }
 
   @Override
-  public Connection connect() throws SQLException {
+  public synchronized Connection connect() throws SQLException {
+    if (keepsOpen && kept == null) {
+      kept = open();
+    }
+    return open();
+  }
+
+  private Connection open() throws SQLException {
     // An instance that the job has just closed holds the file until it has shut down.
     Connection connection =
         Awaitility.await("the file " + file)
@@ -59,5 +79,7 @@ public final class DuckDbFixture implements TargetFixture {
   }
 
   @Override
-  public void close() {}
+  public synchronized void close() {
+    IOUtils.closeQuietly(kept);
+  }
 }

@@ -39,9 +39,10 @@ public final class MySqlTargetFixture implements TargetFixture {
     };
   }
 
+  /** Without the optimizing compiler, TLS would cost more than all else. */
   @Override
   public String address() {
-    return database.address();
+    return database.address() + "?sslMode=DISABLED";
   }
 
   @Override

@@ -56,7 +56,7 @@ public final class RandomHistory {
     Long only = Long.getLong("tablestream.seed");
     return only != null
         ? LongStream.of(only)
-        : LongStream.rangeClosed(1, Long.getLong("tablestream.seeds", 2));
+        : LongStream.rangeClosed(1, Long.getLong("tablestream.seeds", 1));
   }
 
   /**

@@ -6,6 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.TestDatabase;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -23,21 +27,61 @@ public final class Pgbench {
           "SELECT * FROM public.pgbench_branches ORDER BY bid",
           "SELECT tid, bid, aid, delta, CAST(mtime AS text), filler FROM public.pgbench_history ORDER BY mtime, 1, 3, 4");
 
+  /** Enough for a load of several blocks. */
+  private static final int ACCOUNTS = 30_000;
+
+  /** The built-in transaction, which would assume 100,000 accounts. */
+  private static final String TRANSACTION =
+      """
+      \\set aid random(1, :accounts)
+      \\set tid random(1, 10)
+      \\set delta random(-5000, 5000)
+      BEGIN;
+      UPDATE pgbench_accounts SET abalance = abalance + :delta WHERE aid = :aid;
+      UPDATE pgbench_tellers SET tbalance = tbalance + :delta WHERE tid = :tid;
+      UPDATE pgbench_branches SET bbalance = bbalance + :delta;
+      INSERT INTO pgbench_history VALUES (:tid, 1, :aid, :delta, now());
+      END;
+      """;
+
+  private static final Path SCRIPT = script();
+
   private final TestDatabase database;
   private @Nullable ChildProcess clients;
 
-  /** Creates the tables, with 100,000 accounts. */
+  /** Creates the tables. */
   public Pgbench(TestDatabase database) {
     this.database = database;
-    database.pgbench("--initialize", "--init-steps=dtGp").awaitExit().assertSuccess();
-    database.execute("ALTER TABLE pgbench_history REPLICA IDENTITY FULL");
+    database.pgbench("--initialize", "--init-steps=dtp").awaitExit().assertSuccess();
+    database.execute(
+        "INSERT INTO pgbench_branches VALUES (1, 0)",
+        "INSERT INTO pgbench_tellers SELECT generate_series(1, 10), 1, 0",
+        "INSERT INTO pgbench_accounts SELECT generate_series(1, %d), 1, 0, ''".formatted(ACCOUNTS),
+        "ALTER TABLE pgbench_history REPLICA IDENTITY FULL");
+  }
+
+  private static Path script() {
+    try {
+      Path file = Files.createTempFile("tablestream-pgbench-", ".sql");
+      file.toFile().deleteOnExit();
+      return Files.writeString(file, TRANSACTION);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Starts the transactions anew, as is needed after a restart of the server. */
   public void start() {
     stop();
     long before = transactions();
-    clients = database.pgbench("--no-vacuum", "--client=2", "--rate=100", "--time=3600");
+    clients =
+        database.pgbench(
+            "--no-vacuum",
+            "--client=2",
+            "--rate=100",
+            "--time=3600",
+            "--file=" + SCRIPT,
+            "--define=accounts=" + ACCOUNTS);
     clients.await("a transaction", () -> transactions() > before);
   }
 
