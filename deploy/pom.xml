@@ -174,6 +174,8 @@
                   <excludes>
                     <!-- Variants for newer JDKs, whose paths do not follow a relocation. -->
                     <exclude>META-INF/versions/**</exclude>
+                    <!-- Ours, which names Jackson, takes its place. -->
+                    <exclude>META-INF/NOTICE</exclude>
                   </excludes>
                 </filter>
                 <filter>
