@@ -23,6 +23,7 @@
     <module>connectors/duckdb</module>
     <module>connectors/mongodb</module>
     <module>connectors/kafka</module>
+    <module>udf</module>
     <module>jobs</module>
     <module>sql</module>
     <module>deploy</module>
@@ -79,6 +80,11 @@
       <dependency>
         <groupId>io.tablestream</groupId>
         <artifactId>tablestream-duckdb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tablestream</groupId>
+        <artifactId>tablestream-udf</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

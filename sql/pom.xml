@@ -22,6 +22,10 @@
       <artifactId>tablestream-jdbc</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.tablestream</groupId>
+      <artifactId>tablestream-udf</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
     </dependency>

@@ -38,6 +38,8 @@ class ArchitectureTest {
         .definedBy("io.tablestream.mongodb..")
         .layer("kafka")
         .definedBy("io.tablestream.kafka..")
+        .layer("udf")
+        .definedBy("io.tablestream.udf..")
         .layer("jobs")
         .definedBy("io.tablestream.jobs..")
         .layer("sql")
@@ -58,10 +60,12 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("core")
         .whereLayer("kafka")
         .mayOnlyAccessLayers("core")
+        .whereLayer("udf")
+        .mayNotAccessAnyLayer()
         .whereLayer("jobs")
         .mayOnlyAccessLayers("core")
         .whereLayer("sql")
-        .mayOnlyAccessLayers("core", "jdbc", "jobs")
+        .mayOnlyAccessLayers("core", "jdbc", "udf", "jobs")
         .whereLayer("deploy")
         .mayOnlyAccessLayers("core", "jdbc", "jobs", "sql")
         .check(PRODUCT);
@@ -126,6 +130,8 @@ class ArchitectureTest {
             "jobs.Replication",
             "jobs.Replication$Builder",
             "jobs.ReplicationJob",
+            "udf.EarliestByOffset",
+            "udf.LatestByOffset",
             "deploy.Main");
   }
 
@@ -133,7 +139,7 @@ class ArchitectureTest {
   void everyClassOfTheApiSaysHowStableItIs() {
     classes()
         .that()
-        .resideInAnyPackage("io.tablestream", "io.tablestream.jobs")
+        .resideInAnyPackage("io.tablestream", "io.tablestream.jobs", "io.tablestream.udf")
         .and()
         .arePublic()
         .and()

@@ -1,11 +1,13 @@
 package io.tablestream.sql.internal.client;
 
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.udf.internal.Functions;
 import java.util.List;
 import org.apache.flink.table.catalog.AbstractCatalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogFunction;
+import org.apache.flink.table.catalog.CatalogFunctionImpl;
 import org.apache.flink.table.catalog.CatalogPartition;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -16,8 +18,8 @@ import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.expressions.Expression;
 
 /**
- * What Flink asks of every catalog, for one that has no views, functions or partitions, and takes
- * no DDL.
+ * What Flink asks of every catalog, for one that has no views or partitions, has our functions in
+ * each database, and takes no DDL.
  */
 abstract class ReadOnlyCatalog extends AbstractCatalog {
   ReadOnlyCatalog(String name, String defaultDatabase) {
@@ -123,17 +125,20 @@ abstract class ReadOnlyCatalog extends AbstractCatalog {
 
   @Override
   public List<String> listFunctions(String database) {
-    return List.of();
+    return new Functions().listFunctions().stream().sorted().toList();
   }
 
   @Override
   public CatalogFunction getFunction(ObjectPath path) throws FunctionNotExistException {
-    throw new FunctionNotExistException(getName(), path);
+    return new Functions()
+        .getFunctionDefinition(path.getObjectName())
+        .map(function -> new CatalogFunctionImpl(function.getClass().getName()))
+        .orElseThrow(() -> new FunctionNotExistException(getName(), path));
   }
 
   @Override
   public boolean functionExists(ObjectPath path) {
-    return false;
+    return new Functions().getFunctionDefinition(path.getObjectName()).isPresent();
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.types.FlinkTypes;
+import io.tablestream.udf.internal.Functions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,7 @@ public final class Planner {
     flink = StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
     flink.registerCatalog(ScanCatalog.NAME, scans);
     flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
+    flink.loadModule(ScanCatalog.NAME, new Functions());
     initial = env.getConfiguration().toMap();
   }
 

@@ -192,6 +192,10 @@ final class Expressions {
         addend(inner);
       } else {
         new Expressions(inner, callee, scope, out).run(startsWithOperand || holdsSets);
+        // A window has an order of its own.
+        if (callee.in(Offsets.FUNCTIONS) && !at(nodes, index + 1).is("OVER")) {
+          Offsets.complete(callee, inner, scope, out);
+        }
       }
       scope.mending.leave();
     }

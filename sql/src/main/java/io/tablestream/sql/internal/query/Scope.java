@@ -152,6 +152,11 @@ final class Scope {
     return true;
   }
 
+  /** Returns the items of the FROM clause whose rows an aggregate in this scope takes. */
+  List<Source> nearestSources() {
+    return sources.isEmpty() && outer != null ? outer.nearestSources() : sources;
+  }
+
   /** Notes every column in sight as used. */
   void useAll() {
     for (Source source : sources) {

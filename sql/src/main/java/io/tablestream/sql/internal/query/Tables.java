@@ -91,7 +91,11 @@ final class Tables {
           !known.isStream() || !Metadata.NAMES.contains(column)
               ? Role.PLAIN
               : column.equals(Metadata.SEQUENCE) ? Role.HIDDEN : Role.METADATA;
-      fields.add(new Field(column, new Field.Origin(known, column), role));
+      fields.add(
+          new Field(
+              column,
+              new Field.Origin(known, column),
+              column.equals(Offsets.NUMBER) ? Role.HIDDEN : role));
     }
     String path = known.path().stream().map(FlinkText::quote).collect(joining("."));
     return new Rows(new Sql().add(path, at), fields, true);

@@ -12,6 +12,7 @@ import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.read.NumberedScan;
 import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.read.TableScan;
 import io.tablestream.sql.internal.stream.AsOf;
@@ -144,7 +145,7 @@ final class Descriptions {
                       Fragment.selectAll(describe.name(), new Token(Token.Type.WORD, "DESC", 1, 1)),
                       metadata -> true)
                   .columns()
-              : scan.columns();
+              : (scan instanceof NumberedScan numbered ? numbered.inner() : scan).columns();
       List<String> key = scan instanceof TableScan table ? table.table().keyNames() : List.of();
       List<Line> lines = new ArrayList<>();
       columns.forEach(

@@ -3,12 +3,14 @@ package io.tablestream.sql.internal.session;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.Mode;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.engine.Query;
 import io.tablestream.sql.internal.query.Mended;
 import io.tablestream.sql.internal.query.Mender;
 import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.read.NumberedScan;
 import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.read.StreamRange;
 import io.tablestream.sql.internal.read.StreamScan;
@@ -110,14 +112,20 @@ final class Queries {
         stream.name(),
         true,
         () ->
-            new StreamScan(
+            numbered(
                 stream,
-                Reach.table(context.connections(), stream),
-                () -> {
-                  Reading.Found found = reading.found(stream);
-                  return StreamRange.of(
-                      found.stream(), address, found.table().table(), found.end().place());
-                }));
+                new StreamScan(
+                    stream,
+                    Reach.table(context.connections(), stream),
+                    () -> {
+                      Reading.Found found = reading.found(stream);
+                      return StreamRange.of(
+                          found.stream(), address, found.table().table(), found.end().place());
+                    })));
+  }
+
+  private static Scan numbered(StreamEntry stream, Scan scan) {
+    return stream.definition().mode() == Mode.STANDARD ? scan : new NumberedScan(scan);
   }
 
   private Address address(FullName name) {

@@ -1,0 +1,5 @@
+/** Functions for Flink SQL. They need nothing but Flink. */
+@NullMarked
+package io.tablestream.udf;
+
+import org.jspecify.annotations.NullMarked;
