@@ -40,6 +40,19 @@ public interface Store extends AutoCloseable {
   void scan(Table table, List<Integer> columns, String snapshot, Consumer<byte[]> rows);
 
   /**
+   * Like a whole scan, but leaves out what an index tells from the rows that meet all matches. It
+   * may give other rows too, as where a collation takes different texts for equal.
+   */
+  default void scan(
+      Table table,
+      List<Integer> columns,
+      List<Match> matches,
+      String snapshot,
+      Consumer<byte[]> rows) {
+    scan(table, columns, snapshot, rows);
+  }
+
+  /**
    * Makes the edits, in order, in one transaction. An interrupt of the thread ends it.
    *
    * @param marker if not null, is stored in the same transaction, which fails if {@link #settle}

@@ -3,6 +3,7 @@ package io.tablestream.duckdb.internal;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Sql;
@@ -10,8 +11,11 @@ import io.tablestream.jdbc.internal.store.JdbcStore;
 import io.tablestream.jdbc.internal.store.Trouble;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Statement;
+import java.sql.PreparedStatement;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 
 /** The tables of a DuckDB location. */
@@ -45,12 +49,27 @@ final class DuckStore extends JdbcStore {
    * the turn that this other scan needs.
    */
   @Override
-  public void scan(Table table, List<Integer> columns, String snapshot, Consumer<byte[]> rows) {
+  public void scan(
+      Table table,
+      List<Integer> columns,
+      List<Match> matches,
+      String snapshot,
+      Consumer<byte[]> rows) {
     String values =
         columns.stream()
             .map(table.columns()::get)
             .map(column -> dialect.asText(Sql.quote(column.name()), column))
             .collect(joining(", "));
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    List<Object> bound = new ArrayList<>();
+    for (Match match : matches) {
+      where.add(
+          "%s IN (%s)"
+              .formatted(
+                  Sql.quote(match.column().name()),
+                  String.join(", ", Collections.nCopies(match.values().size(), "?"))));
+      bound.addAll(match.objects());
+    }
     try (Spool spool = new Spool()) {
       database.read(
           "read " + table.name(),
@@ -60,11 +79,14 @@ final class DuckStore extends JdbcStore {
                 "COPY (SELECT %s FROM %s) TO %s (%s)"
                     .formatted(
                         columns.isEmpty() ? "NULL" : values,
-                        dialect.base().name(sql, table.name()),
+                        dialect.base().name(sql, table.name()) + where,
                         dialect.literal(spool.file().toString()),
                         Spool.OPTIONS);
-            try (Statement statement = sql.connection().createStatement()) {
-              return dialect.interruptibly(statement, () -> statement.execute(copy));
+            try (PreparedStatement statement = sql.connection().prepareStatement(copy)) {
+              for (int i = 0; i < bound.size(); i++) {
+                statement.setObject(i + 1, bound.get(i));
+              }
+              return dialect.interruptibly(statement, statement::execute);
             }
           });
       spool.read(columns.size(), rows);

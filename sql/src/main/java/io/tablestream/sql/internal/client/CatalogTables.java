@@ -96,7 +96,7 @@ final class CatalogTables implements DynamicTableSourceFactory, DynamicTableSink
               .equals(DataType.getFieldNames(context.getPhysicalRowDataType()))) {
             throw changed(context);
           }
-          return new ScanSource(name, scan, context.getPhysicalRowDataType());
+          return ScanSource.of(name, scan, context.getPhysicalRowDataType());
         });
   }
 

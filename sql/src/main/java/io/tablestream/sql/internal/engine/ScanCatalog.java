@@ -55,7 +55,7 @@ final class ScanCatalog extends GenericInMemoryCatalog implements DynamicTableSo
   @Override
   public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
     ObjectPath path = context.getObjectIdentifier().toObjectPath();
-    return new ScanSource(
+    return ScanSource.of(
         path.getFullName(), requireNonNull(scans.get(path)), context.getPhysicalRowDataType());
   }
 

@@ -23,22 +23,31 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A {@link Scan} as Flink's planner sees it. */
-public final class ScanSource implements ScanTableSource, SupportsProjectionPushDown {
+public class ScanSource implements ScanTableSource, SupportsProjectionPushDown {
   private final String name;
   private final Scan scan;
   private Scan.Projection projection;
 
   /** Reads all of the scan's columns as the fields of a row type. */
-  public ScanSource(String name, Scan scan, DataType row) {
-    this(
-        name,
-        scan,
+  public static ScanSource of(String name, Scan scan, DataType row) {
+    Scan.Projection all =
         new Scan.Projection(
             IntStream.range(0, scan.columns().size()).boxed().toList(),
-            (RowType) row.getLogicalType()));
+            (RowType) row.getLogicalType());
+    return scan instanceof TableScan table && table.looksUp()
+        ? new KeyedSource(name, table, all)
+        : new ScanSource(name, scan, all);
   }
 
-  private ScanSource(String name, Scan scan, Scan.Projection projection) {
+  Scan scan() {
+    return scan;
+  }
+
+  Scan.Projection projection() {
+    return projection;
+  }
+
+  ScanSource(String name, Scan scan, Scan.Projection projection) {
     this.name = name;
     this.scan = scan;
     this.projection = projection;
@@ -72,11 +81,12 @@ public final class ScanSource implements ScanTableSource, SupportsProjectionPush
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
     Scan.Projection wanted = projection;
+    Scan read = scan();
     return new DataStreamScanProvider() {
       @Override
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment env) {
-        return scan.rows(env, wanted);
+        return read.rows(env, wanted);
       }
 
       @Override

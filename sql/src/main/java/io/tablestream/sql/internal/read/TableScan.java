@@ -3,6 +3,7 @@ package io.tablestream.sql.internal.read;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Notices;
@@ -22,7 +23,23 @@ import org.apache.flink.util.Collector;
  *
  * @param snapshot gives the token of {@link Store#snapshot} once the statement has begun
  */
-public record TableScan(Address address, Table table, Supplier<String> snapshot) implements Scan {
+public record TableScan(
+    Address address, Table table, Supplier<String> snapshot, List<Match> matches) implements Scan {
+
+  public TableScan(Address address, Table table, Supplier<String> snapshot) {
+    this(address, table, snapshot, List.of());
+  }
+
+  /** Returns whether its store finds rows by their key. */
+  boolean looksUp() {
+    return !table.key().isEmpty() && !Connector.of(address).hasCollections();
+  }
+
+  /** Returns a scan that may leave out the rows which do not meet these. */
+  TableScan matching(List<Match> others) {
+    return new TableScan(address, table, snapshot, others);
+  }
+
   @Override
   public List<Column> columns() {
     return table.columns();
@@ -32,11 +49,12 @@ public record TableScan(Address address, Table table, Supplier<String> snapshot)
   public DataStream<RowData> rows(StreamExecutionEnvironment env, Projection projection) {
     Environments.requireReachable(env, address);
     Reader reader =
-        new Reader(Connector.of(address).pin(address), table, snapshot.get(), projection);
+        new Reader(Connector.of(address).pin(address), table, matches, snapshot.get(), projection);
     return Scan.once(env, table.name().toString(), reader, projection.info());
   }
 
-  private record Reader(Address address, Table table, String snapshot, Projection projection)
+  private record Reader(
+      Address address, Table table, List<Match> matches, String snapshot, Projection projection)
       implements FlatMapFunction<Long, RowData> {
     @Override
     public void flatMap(Long once, Collector<RowData> out) {
@@ -57,7 +75,11 @@ public record TableScan(Address address, Table table, Supplier<String> snapshot)
               false);
       try (Store store = Connector.of(address).store(address, new Notices(""))) {
         store.scan(
-            table, read, snapshot, row -> out.collect(Fields.row(narrow, projection.type(), row)));
+            table,
+            read,
+            matches,
+            snapshot,
+            row -> out.collect(Fields.row(narrow, projection.type(), row)));
       }
     }
   }

@@ -8,6 +8,7 @@ import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.edit.Outcome;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** All of a store but its scans, for which each database has a faster way than JDBC's. */
@@ -80,6 +82,19 @@ public abstract class JdbcStore implements Store {
         .read("describe " + name, sql -> Optional.ofNullable(dialect.describe(sql, name)))
         .orElse(null);
   }
+
+  @Override
+  public void scan(Table table, List<Integer> columns, String snapshot, Consumer<byte[]> rows) {
+    scan(table, columns, List.of(), snapshot, rows);
+  }
+
+  @Override
+  public abstract void scan(
+      Table table,
+      List<Integer> columns,
+      List<Match> matches,
+      String snapshot,
+      Consumer<byte[]> rows);
 
   @Override
   public List<Outcome> edit(List<Edit> edits, List<Input> inputs, @Nullable String marker) {

@@ -7,6 +7,7 @@ import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.edit.Outcome;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.store.JdbcStore;
@@ -61,7 +62,12 @@ public final class MySqlStore extends JdbcStore {
   }
 
   @Override
-  public void scan(Table table, List<Integer> columns, String snapshot, Consumer<byte[]> rows) {
+  public void scan(
+      Table table,
+      List<Integer> columns,
+      List<Match> matches,
+      String snapshot,
+      Consumer<byte[]> rows) {
     List<Integer> key =
         columns.containsAll(table.key())
             ? table.key().stream().map(columns::indexOf).toList()
@@ -77,11 +83,11 @@ public final class MySqlStore extends JdbcStore {
             false);
     SharedSnapshot shared = SharedSnapshot.find(snapshot);
     if (shared != null) {
-      shared.scan(wanted, rows);
+      shared.scan(wanted, matches, rows);
       return;
     }
     try (Scanner own = new Scanner(readers.get())) {
-      own.scan(wanted, rows);
+      own.scan(wanted, matches, rows);
     }
   }
 

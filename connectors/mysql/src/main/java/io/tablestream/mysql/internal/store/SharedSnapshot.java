@@ -1,6 +1,7 @@
 package io.tablestream.mysql.internal.store;
 
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.store.Trouble;
 import java.io.BufferedInputStream;
@@ -13,6 +14,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -58,7 +60,7 @@ final class SharedSnapshot implements AutoCloseable {
     return token;
   }
 
-  void scan(Table table, Consumer<byte[]> rows) {
+  void scan(Table table, List<Match> matches, Consumer<byte[]> rows) {
     try (FileChannel file =
         FileChannel.open(
             Files.createTempFile("tablestream-scan-", ".rows"),
@@ -69,7 +71,7 @@ final class SharedSnapshot implements AutoCloseable {
           new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
       turn.lockInterruptibly();
       try {
-        scanner.scan(table, row -> write(out, row));
+        scanner.scan(table, matches, row -> write(out, row));
       } finally {
         turn.unlock();
       }

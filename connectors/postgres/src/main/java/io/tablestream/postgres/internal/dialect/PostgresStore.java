@@ -1,8 +1,11 @@
 package io.tablestream.postgres.internal.dialect;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Sql;
@@ -11,6 +14,7 @@ import io.tablestream.postgres.internal.Server;
 import io.tablestream.postgres.internal.source.CopyText;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -72,7 +76,12 @@ public final class PostgresStore extends JdbcStore {
 
   /** On a connection of its own, since only closing that ends a COPY at once. */
   @Override
-  public void scan(Table table, List<Integer> columns, String snapshot, Consumer<byte[]> rows) {
+  public void scan(
+      Table table,
+      List<Integer> columns,
+      List<Match> matches,
+      String snapshot,
+      Consumer<byte[]> rows) {
     String query =
         "SELECT %s FROM %s"
             .formatted(
@@ -83,11 +92,12 @@ public final class PostgresStore extends JdbcStore {
           "read " + table.name(),
           sql -> {
             begin(sql, table.name(), query, snapshot);
+            String where = where(sql, matches);
             CopyOut copy =
                 sql.connection()
                     .unwrap(PGConnection.class)
                     .getCopyAPI()
-                    .copyOut("COPY (" + query + ") TO STDOUT");
+                    .copyOut("COPY (" + query + where + ") TO STDOUT");
             RowBuilder row = new RowBuilder(256);
             for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
               CopyText.parse(line, columns.size(), row);
@@ -95,6 +105,23 @@ public final class PostgresStore extends JdbcStore {
             }
           });
     }
+  }
+
+  /** A COPY takes no parameters, so the values are bound to settings of its transaction. */
+  private static String where(Sql sql, List<Match> matches) throws SQLException {
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    for (int i = 0; i < matches.size(); i++) {
+      Column column = matches.get(i).column();
+      String setting = "tablestream.key" + i;
+      sql.text(
+          "SELECT set_config(?, ?::text[]::text, true)",
+          setting,
+          sql.connection().createArrayOf("text", matches.get(i).values().toArray()));
+      where.add(
+          "%s = ANY (current_setting('%s')::%s[])"
+              .formatted(Sql.quote(column.name()), setting, Columns.of("", column.kind()).type()));
+    }
+    return where.toString();
   }
 
   /** Locks first: a COPY that waited for a TRUNCATE would find the table empty. */
