@@ -31,5 +31,10 @@
       <artifactId>jackson-core</artifactId>
       <version>2.18.2</version>
     </dependency>
+    <!-- Holds on disk what the target's committer must look up. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -84,7 +84,7 @@ final class Netting {
       byte[] filled = Rows.fill(row.row(), before.row().row(), table.columns().size());
       StageRow.Origin origin =
           Rows.lacking(table, filled).isEmpty() ? null : before.row().unchanged();
-      row = new StageRow(row.action(), filled, row.order(), origin);
+      row = new StageRow(row.action(), filled, row.order(), row.micros(), origin);
     }
     latest.put(key, new Entry(row, needsOrder));
     return size(row) - size(before.row());
@@ -97,6 +97,7 @@ final class Netting {
           alone ? StageRow.Action.REMOVE : StageRow.Action.REPLACE,
           change.row(),
           change.order(),
+          change.commit().micros(),
           null);
     }
     StageRow.Origin origin = null;
@@ -104,7 +105,8 @@ final class Netting {
       byte[] oldKey = change.origin();
       origin = new StageRow.Origin(oldKey == null ? change.keyRow() : oldKey, change.order());
     }
-    return new StageRow(StageRow.Action.WRITE, change.row(), change.order(), origin);
+    return new StageRow(
+        StageRow.Action.WRITE, change.row(), change.order(), change.commit().micros(), origin);
   }
 
   private static long size(StageRow row) {

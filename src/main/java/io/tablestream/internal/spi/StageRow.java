@@ -7,10 +7,12 @@ import org.jspecify.annotations.Nullable;
  * One or more changes of a row, netted.
  *
  * @param order that of the last of them
+ * @param micros the time of its commit; 0 if it has none
  * @param unchanged where to find the values that {@code row} lacks, if it lacks any
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never written to, and too many to copy.
-public record StageRow(Action action, byte[] row, Order order, @Nullable Origin unchanged) {
+public record StageRow(
+    Action action, byte[] row, Order order, long micros, @Nullable Origin unchanged) {
   /** What to do with the row. */
   public enum Action {
     WRITE,

@@ -110,6 +110,7 @@ public final class KafkaServer implements AutoCloseable {
     transaction.state.log.num.partitions=1
     transaction.state.log.replication.factor=1
     transaction.state.log.min.isr=1
+    transaction.abort.timed.out.transaction.cleanup.interval.ms=250
     group.initial.rebalance.delay.ms=0
     broker.heartbeat.interval.ms=500
     broker.session.timeout.ms=120000

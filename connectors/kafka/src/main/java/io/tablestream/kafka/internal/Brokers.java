@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * The first client is made only once a broker has answered and has accepted the user.
  */
 public final class Brokers implements AutoCloseable {
+  /** Kafka has no schemas. A table of this one is the topic of its name. */
+  public static final String SCHEMA = "public";
+
   private static final int CONNECT_MILLIS = 15_000;
 
   private final Endpoint endpoint;

@@ -6,6 +6,7 @@ import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.kafka.internal.sink.KafkaTarget;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -14,6 +15,16 @@ public final class KafkaConnector implements Connector {
   @Override
   public List<String> schemes() {
     return List.of("kafka");
+  }
+
+  @Override
+  public boolean hasSchemas() {
+    return false;
+  }
+
+  @Override
+  public String defaultSchema(Address address, Consumer<String> notices) {
+    return Brokers.SCHEMA;
   }
 
   @Override
@@ -28,6 +39,6 @@ public final class KafkaConnector implements Connector {
 
   @Override
   public Target target(Address address, Consumer<String> notices) {
-    throw new Fatal("This build does not write to Kafka.", "Name another target.");
+    return new KafkaTarget(new Brokers(address));
   }
 }

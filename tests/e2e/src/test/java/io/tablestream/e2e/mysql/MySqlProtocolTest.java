@@ -348,7 +348,7 @@ class MySqlProtocolTest {
   }
 
   private static StageRow written(long order, String... values) {
-    return new StageRow(StageRow.Action.WRITE, TargetRig.row(values), new Order(1, order), null);
+    return new StageRow(StageRow.Action.WRITE, TargetRig.row(values), new Order(1, order), 0, null);
   }
 
   @Test
@@ -397,7 +397,7 @@ class MySqlProtocolTest {
           rig.stage(
               table,
               new StageRow(
-                  StageRow.Action.REMOVE, TargetRig.row("1.0000001"), new Order(1, 1), null)));
+                  StageRow.Action.REMOVE, TargetRig.row("1.0000001"), new Order(1, 1), 0, null)));
     }
     assertThat(lines("SELECT own IN (12, 13), r > 1 FROM t")).containsExactly("0|0", "0|0", "1|1");
   }
