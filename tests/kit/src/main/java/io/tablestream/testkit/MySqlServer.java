@@ -37,7 +37,6 @@ public final class MySqlServer implements AutoCloseable {
           "--innodb-flush-method=nosync",
           "--innodb-flush-log-at-trx-commit=2",
           "--innodb-use-native-aio=OFF",
-          "--innodb-file-per-table=OFF",
           "--innodb-stats-persistent=OFF",
           "--sync-binlog=0",
           "--mysqlx=OFF",

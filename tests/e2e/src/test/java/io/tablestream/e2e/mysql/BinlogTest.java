@@ -166,6 +166,54 @@ class BinlogTest {
   }
 
   @Test
+  void aKeyThatIsDroppedAsAnIndexIsNoticed() {
+    db.execute("DROP INDEX `PRIMARY` ON t", "INSERT INTO t VALUES (1, 'a'), (1, 'b')");
+
+    assertThat(probe.doubt().reason()).contains("it no longer has key");
+  }
+
+  @Test
+  void rowsThatComeWithARenamedTableAreNotMissedByAReadFromBefore() {
+    db.execute("CREATE TABLE n LIKE t", "INSERT INTO n VALUES (1, 'a')");
+    String before = probe.source.now();
+    db.execute("ALTER TABLE n RENAME AS late");
+    follow("late");
+    probe.place = before;
+
+    assertThat(probe.doubt().about()).isEqualTo(Doubt.About.ROWS);
+  }
+
+  @Test
+  void partitionsThatAreReorganizedRaiseADoubtOnlyWhereRowsMayGo() {
+    db.execute(
+        "CREATE TABLE ranged (id int PRIMARY KEY) PARTITION BY RANGE (id) (PARTITION p VALUES LESS THAN MAXVALUE)",
+        "CREATE TABLE listed (id int PRIMARY KEY) PARTITION BY LIST (id) (PARTITION p VALUES IN (1, 2))",
+        "INSERT INTO listed VALUES (1), (2)");
+    follow("ranged,listed");
+
+    db.execute(
+        "ALTER TABLE ranged REORGANIZE PARTITION p INTO (PARTITION o VALUES LESS THAN (5), PARTITION p VALUES LESS THAN MAXVALUE)");
+    assertThat(probe.read()).isEmpty();
+
+    db.execute("ALTER TABLE listed REORGANIZE PARTITION p INTO (PARTITION p VALUES IN (1))");
+    assertThat(db.value("SELECT count(*) FROM listed")).isEqualTo("1");
+    assertThat(probe.doubt().about()).isEqualTo(Doubt.About.ROWS);
+  }
+
+  @Test
+  void aSavepointsRowsStayOutEvenWhereTheLogKeepsThem() {
+    String undone =
+        "BEGIN; %s; INSERT INTO t VALUES (%d, 'kept'); SAVEPOINT s; INSERT INTO t VALUES (9, 'undone'); ROLLBACK TO s; COMMIT";
+    db.execute(undone.formatted("DO 1", 1));
+    assertThat(probe.changes()).containsExactly("I 1|kept");
+
+    db.execute(
+        "CREATE TABLE plain (id int) ENGINE = MyISAM",
+        undone.formatted("INSERT INTO plain VALUES (1)", 2));
+    assertThat(probe.doubt().reason()).contains("rolled back in part");
+  }
+
+  @Test
   void aLoadMatchesItsPlaceWhateverIsCommittedBetweenItsSnapshots() {
     db.execute(
         "CREATE TABLE named (k varchar(20) PRIMARY KEY, n int) COLLATE latin1_german2_ci",

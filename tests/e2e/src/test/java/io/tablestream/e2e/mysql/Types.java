@@ -73,6 +73,10 @@ final class Types {
       json ; '{"k": 9007199254740993}' ; 'null' ; '[1.5, "é", {}, []]'
       point ; point(1, 2) -> \\x000000000101000000000000000000f03f0000000000000040
       geometry ; ST_SRID(point(0, 0), 4326) -> \\xe6100000010100000000000000000000000000000000000000
+      linestring ; ST_GeomFromText('LINESTRING(0 0,0 0)') -> \\x000000000102000000020000000000000000000000000000000000000000000000000000000000000000000000
+      varchar(9) CHARACTER SET koi8r ; 'ёж'
+      varchar(9) CHARACTER SET utf8mb3 ; 'é中'
+      varchar(9) CHARACTER SET ucs2 ; 'é中'
       """;
 
   /** Each column's last row is NULL. */

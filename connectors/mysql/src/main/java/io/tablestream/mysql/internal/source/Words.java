@@ -28,7 +28,8 @@ final class Words {
           | DROP\\ (INDEX|KEY|FOREIGN|CHECK|CONSTRAINT)(?!\\ `PRIMARY)
           | RENAME\\ (INDEX|KEY) | ALTER | ALGORITHM | LOCK | COMMENT | AUTO_INCREMENT | FORCE
           | ENGINE\\ (=\\ )?['`]?INNODB | ROW_FORMAT | KEY_BLOCK_SIZE | STATS_\\w+
-          | (ENABLE|DISABLE)\\ KEYS | (ANALYZE|OPTIMIZE|REBUILD|REORGANIZE)\\ PARTITION
+          | (ENABLE|DISABLE)\\ KEYS | (ANALYZE|OPTIMIZE|REBUILD)\\ PARTITION
+          | REORGANIZE\\ PARTITION(?!.*\\ VALUES\\ IN\\ ) # A shorter list drops rows.
           ) (\\ .*)?
           """,
           Pattern.DOTALL);
@@ -143,11 +144,15 @@ final class Words {
       if (take("TABLE")) {
         alter(effects);
       }
-    } else if ((take("DROP") || take("RENAME")) && (take("TABLE") || take("TABLES"))) {
-      skip("IF", "EXISTS");
-      do {
-        effects.put(table(), Effect.REPLACED);
-      } while (take(",") || take("TO"));
+    } else if (take("DROP") || take("RENAME")) {
+      if (take("TABLE") || take("TABLES")) {
+        skip("IF", "EXISTS");
+        do {
+          effects.put(table(), Effect.REPLACED);
+        } while (take(",") || take("TO"));
+      } else if (take("INDEX") && next().equalsIgnoreCase("PRIMARY") && take("ON")) {
+        effects.put(table(), Effect.ALTERED);
+      }
     }
     return effects;
   }
@@ -157,6 +162,9 @@ final class Words {
     List<String> clause = new ArrayList<>();
     for (int depth = 0; at < words.size(); ) {
       if (take("WITH") && take("TABLE")) { // EXCHANGE PARTITION
+        effects.put(table(), Effect.REPLACED);
+      } else if (renamesTable()) {
+        effects.put(altered, Effect.REPLACED);
         effects.put(table(), Effect.REPLACED);
       } else if (at < words.size()) {
         String word = words.get(at++).keyword();
@@ -169,6 +177,17 @@ final class Words {
         effects.put(altered, Effect.ALTERED);
       }
     }
+  }
+
+  /** Takes the words before a table's new name, if they come next. */
+  private boolean renamesTable() {
+    int start = at;
+    if (take("RENAME") && !take("COLUMN") && !take("INDEX") && !take("KEY")) {
+      skip("TO", "AS", "=");
+      return true;
+    }
+    at = start;
+    return false;
   }
 
   private TableName table() {
