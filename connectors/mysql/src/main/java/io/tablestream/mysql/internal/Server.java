@@ -33,6 +33,10 @@ public final class Server implements Database {
         net_read_timeout = 2147483, information_schema_stats_expiry = 0
       """;
 
+  private static final String SILENCE = "SET wait_timeout = %1$s, net_read_timeout = %1$s";
+  private static final int SILENT_SECONDS = 60;
+  private static final int FOR_EVER = 2147483;
+
   private static final String READING_MODE = "ANSI_QUOTES";
 
   private static final String WRITING_MODE =
@@ -106,7 +110,24 @@ public final class Server implements Database {
       sql = connect();
       interrupts = new Interrupts(sql.connection());
     }
-    return interrupts.during(sql, work);
+    return interrupts.during(sql, role == Role.TARGET ? used -> promptly(used, work) : work);
+  }
+
+  /**
+   * Has the server end the session if we fall silent in the middle of the work. The locks of a
+   * machine that is lost would else stop every later run until TCP gives up, after hours.
+   */
+  private static <T extends @Nullable Object> T promptly(Sql sql, Sql.Work<T> work)
+      throws SQLException {
+    sql.execute(SILENCE.formatted(SILENT_SECONDS));
+    try (Ending unused = () -> sql.execute(SILENCE.formatted(FOR_EVER))) {
+      return work.run(sql);
+    }
+  }
+
+  private interface Ending extends AutoCloseable {
+    @Override
+    void close() throws SQLException;
   }
 
   private Sql connect() {

@@ -17,6 +17,7 @@ import io.tablestream.internal.spi.StageRow;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.testkit.FailurePoints;
 import io.tablestream.testkit.MySqlDatabase;
@@ -24,6 +25,7 @@ import io.tablestream.testkit.MySqlServer;
 import java.io.IOException;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +35,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -135,6 +138,42 @@ class MySqlProtocolTest {
       assertThat(known.shape()).isEqualTo(taken ? null : "shape");
       assertThat(known.loadedFence()).isEqualTo(taken ? 0 : 1);
     }
+  }
+
+  @Test
+  void theServerBearsSilenceForAMinuteInsideACommitAndForEverBetweenTwo() {
+    String limits =
+        """
+        SELECT DISTINCT variable_value FROM performance_schema.variables_by_thread
+        JOIN performance_schema.threads USING (thread_id)
+        WHERE processlist_db = database() AND processlist_id <> connection_id()
+          AND variable_name = 'wait_timeout' AND variable_value <> @@global.wait_timeout
+        """;
+    List<String> seen = new ArrayList<>();
+    points.onceAt(FailurePoint.FENCE_CHECKED, () -> seen.addAll(lines(limits)));
+    try (TargetRig rig = new TargetRig(database.address())) {
+      loadBoth(rig, "1");
+
+      assertThat(seen).containsExactly("60");
+      assertThat(lines(limits)).containsExactly("2147483");
+    }
+  }
+
+  @Test
+  @Tag("soak")
+  void aRunThatFallsSilentInsideACommitLosesItsLocksToTheNext() {
+    points.onceAt(
+        FailurePoint.PROGRESS_MOVED,
+        () -> {
+          try (TargetRig next = new TargetRig(database.address())) {
+            loadBoth(next, "2");
+          }
+        });
+    try (TargetRig silent = new TargetRig(database.address())) {
+      assertThatThrownBy(() -> loadBoth(silent, "1")).isInstanceOf(Retry.class);
+    }
+
+    assertThat(lines("SELECT id FROM fresh")).containsExactly("2");
   }
 
   @Test
