@@ -4,6 +4,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -35,6 +36,14 @@ public interface History extends AutoCloseable {
    * @return a cursor after which the log holds all of the table's changes
    */
   Cursor follow(String slot, Table table, boolean followed);
+
+  /**
+   * Returns a cursor of a surveyed table that lies at or before a past time, or null if the
+   * database keeps only the log that a slot holds. Throws if its log no longer reaches that far.
+   */
+  default @Nullable Cursor reachBack(Table table, Instant time) {
+    return null;
+  }
 
   /** Stops showing all tables but these. */
   void followOnly(String slot, Set<TableName> tables);
@@ -86,6 +95,14 @@ public interface History extends AutoCloseable {
 
   /** Returns whether a job has the slot at this moment. See {@link Source#acquire}. */
   boolean isTaken(String slot);
+
+  /**
+   * Returns whether the database keeps anything for a slot. If not, a slot is only a name, with
+   * nothing to release or drop. No I/O.
+   */
+  default boolean keepsSlots() {
+    return false;
+  }
 
   /** See {@link Source#release}. */
   void release(String slot, String place);

@@ -8,12 +8,14 @@ import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.support.Fatal;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -81,6 +83,14 @@ final class MongoDbHistory implements History {
     // The shape comes first, so that any later change of the collection raises a doubt.
     String shape = requireNonNull(source.publish(slot, List.of(table)).get(table.name()));
     return new Cursor(now(), shape);
+  }
+
+  /** A read finds out if another collection has had the name since. */
+  @Override
+  public Cursor reachBack(Table table, Instant time) {
+    String shape = follow("", table, true).shape();
+    Place early = source.justBefore(time, "Name a later time.");
+    return new Cursor(new Moment(early.toString(), Times.micros(time)), shape);
   }
 
   @Override

@@ -6,15 +6,11 @@ import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Log;
-import io.tablestream.internal.support.Enough;
+import io.tablestream.internal.spi.LogRange;
 import io.tablestream.internal.support.Fatal;
-import io.tablestream.internal.support.Retry;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -56,42 +52,8 @@ final class MongoDbLog implements Log {
 
   /** See {@link History#read}. */
   static void read(Server server, Map<Table, Cursor> from, String until, Predicate<RowChange> out) {
-    Map<TableName, String> shapes = new HashMap<>();
-    Map<TableName, Long> skipped = new HashMap<>();
-    long end = Place.parse(until).version();
-    long start = end;
-    for (Map.Entry<Table, Cursor> each : from.entrySet()) {
-      long version = Place.parse(each.getValue().place()).version();
-      shapes.put(each.getKey().name(), each.getValue().shape());
-      skipped.put(each.getKey().name(), version - 1);
-      start = Math.min(start, version);
-    }
-    if (start == end) {
-      return;
-    }
-    Semaphore arrived = new Semaphore(0);
-    Request request =
-        new Request(
-            "",
-            new Place(start).toString(),
-            List.copyOf(from.keySet()),
-            shapes,
-            skipped,
-            true,
-            arrived::release);
-    try (Log log = new MongoDbLog(server, request, end)) {
-      while (!log.hasReached(until)) {
-        arrived.drainPermits();
-        if (!log.poll(change -> Enough.unless(out.test(change)))) {
-          arrived.acquire();
-        }
-      }
-      log.verify();
-    } catch (Enough enough) {
-      // Closing the log has ended the read, even in the middle of a transaction.
-    } catch (InterruptedException e) {
-      throw Retry.interrupted(e);
-    }
+    LogRange range = new LogRange("", from, until, place -> Place.parse(place).version());
+    range.read(request -> new MongoDbLog(server, request, range.end()), out);
   }
 
   /** Ends at the first transaction's end after a chunk's worth, so that a barrier need not wait. */

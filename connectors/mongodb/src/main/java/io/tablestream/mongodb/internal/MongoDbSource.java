@@ -134,10 +134,7 @@ final class MongoDbSource implements Source {
     return now();
   }
 
-  /**
-   * A cluster time only counts seconds, so the surveyed collections' changes are read from just
-   * before.
-   */
+  /** Reads the surveyed collections' changes from just before the time. */
   @Override
   public String placeAt(Instant time) {
     Server.State now = server.state();
@@ -147,13 +144,8 @@ final class MongoDbSource implements Source {
               .formatted(time, Times.instant(now.micros())),
           "Name an earlier time, and check its zone.");
     }
-    Place early = Place.of(Math.max(1, time.getEpochSecond() - 1), 1);
+    Place early = justBefore(time, "Name a later time, or use --start initial.");
     AtomicReference<Place> start = new AtomicReference<>(now.end());
-    if (early.version() < now.end().version() && gap("", early.toString()) != null) {
-      throw new Fatal(
-          "The oplog no longer reaches back to " + time + ".",
-          "Name a later time, or use --start initial.");
-    }
     Map<TableName, String> shapes = publish("", surveyed);
     Map<Table, Cursor> from = new HashMap<>();
     for (Table table : surveyed) {
@@ -180,6 +172,19 @@ final class MongoDbSource implements Source {
           raised);
     }
     return requireNonNull(start.get()).toString();
+  }
+
+  /** Returns a place before all commits after a past time. A cluster time counts only seconds. */
+  Place justBefore(Instant time, String remedy) {
+    Place early = Place.of(Math.max(1, time.getEpochSecond() - 1), 1);
+    Place end = server.state().end();
+    if (early.version() >= end.version()) {
+      return end;
+    }
+    if (gap("", early.toString()) != null) {
+      throw new Fatal("The oplog no longer reaches back to " + time + ".", remedy);
+    }
+    return early;
   }
 
   @Override

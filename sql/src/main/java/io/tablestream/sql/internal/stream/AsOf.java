@@ -8,6 +8,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Times;
 import io.tablestream.internal.model.Values;
 import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.support.Fatal;
@@ -20,6 +21,7 @@ import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -74,6 +76,7 @@ public final class AsOf {
         held.stream()
             .filter(cursor -> cursor.moment().micros() <= micros)
             .max(Comparator.comparingLong(cursor -> history.version(cursor.place())))
+            .or(() -> Optional.ofNullable(history.reachBack(table, time)))
             .orElseThrow(
                 () ->
                     new Fatal(
@@ -89,17 +92,25 @@ public final class AsOf {
                         "Name that time or a later one. To keep history from now on: ALTER TABLE %s SET PROPERTIES ('%s' = '1');"
                             .formatted(name, Tracking.RETENTION)));
     AtomicReference<String> place = new AtomicReference<>(now.place());
-    history.read(
-        slot,
-        Map.of(table, start),
-        now.place(),
-        change -> {
-          boolean later = change.commit().micros() > micros;
-          if (later) {
-            place.set(history.placeBefore(change.commit(), now.place()));
-          }
-          return !later;
-        });
+    try {
+      history.read(
+          slot,
+          Map.of(table, start),
+          now.place(),
+          change -> {
+            boolean later = change.commit().micros() > micros;
+            if (later) {
+              place.set(history.placeBefore(change.commit(), now.place()));
+            }
+            return !later;
+          });
+    } catch (Doubt.Raised raised) {
+      throw new Fatal(
+          "The log cannot give the changes of %s since %s: %s."
+              .formatted(name, print(micros), Reach.reason(raised.doubt())),
+          "Name a time after that.",
+          raised);
+    }
     return new Cursor(new Moment(requireNonNull(place.get()), micros), start.shape());
   }
 }

@@ -45,9 +45,17 @@ public final class Slots {
 
   /** Returns a cursor after which the slot shows all of a surveyed table's changes. */
   public Cursor follow(String location, String slot, Table table) {
-    History history = connections.history(location);
-    catalog.holdings().add(location, slot, Holdings.What.SLOT, history.identity());
-    return history.follow(slot, table, !readable(location, slot, table.name()).isEmpty());
+    hold(location, slot);
+    return connections
+        .history(location)
+        .follow(slot, table, !readable(location, slot, table.name()).isEmpty());
+  }
+
+  /** Notes that a slot is in use, so that upkeep looks after its streams and removes it later. */
+  void hold(String location, String slot) {
+    catalog
+        .holdings()
+        .add(location, slot, Holdings.What.SLOT, connections.history(location).identity());
   }
 
   /**

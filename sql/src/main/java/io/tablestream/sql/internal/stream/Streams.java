@@ -142,6 +142,7 @@ public final class Streams {
                 table,
                 slots.readable(location, slot, table.name()),
                 request.asOf());
+    slots.hold(location, slot);
     if (rows != null) {
       catalog.holdings().add(location, rows, Holdings.What.INITIAL_ROWS, history.identity());
       cursor = history.keepRows(slot, table, rows);
@@ -190,6 +191,13 @@ public final class Streams {
         new Upkeep(connections).removeUnneeded(location);
         slots.narrow(location, now.slot());
       } catch (TableStreamException e) {
+        if (!connections.history(location).keepsSlots()) {
+          throw new Fatal(
+              "The stream %s is dropped, but initial rows are left in the source. %s"
+                  .formatted(now.name(), Upkeep.cause(e)),
+              "Run 'tablestream maintain' once the source can be reached.",
+              e);
+        }
         throw new Fatal(
             "The stream %s is dropped, but its slot %s is left in the source, and holds its log. %s"
                 .formatted(now.name(), now.slot(), Upkeep.cause(e)),

@@ -88,7 +88,12 @@ public final class Upkeep {
         continue;
       }
       if (holding.what() == Holdings.What.SLOT) {
-        remove(holding, connections.history(location)::drop);
+        History history = connections.history(location);
+        if (history.keepsSlots()) {
+          remove(holding, history::drop);
+        } else {
+          catalog.holdings().remove(holding);
+        }
         continue;
       }
       // A preview that began before the rows were consumed may still read them.
@@ -161,7 +166,7 @@ public final class Upkeep {
 
   private void release(String location) {
     for (Holdings.Holding slot : catalog.holdings().in(location)) {
-      if (slot.what() == Holdings.What.SLOT) {
+      if (slot.what() == Holdings.What.SLOT && connections.history(location).keepsSlots()) {
         try (Locks.Lock lock = catalog.locks().tryRelease(slot.name())) {
           // The job of a CDC table releases its own slot.
           if (lock != null

@@ -96,10 +96,10 @@ class MongoDbSqlTest extends WithMongoDb {
   }
 
   @Test
-  void aTableStreamMayStartAtATimeThatAnOlderOneCovers() {
+  void aTableStreamMayStartAtATimeThatTheOplogCovers() {
     MongoCollection<BsonDocument> parcels = create("parcels");
     String on = " ON TABLE " + docs + "." + named("parcels");
-    SQL.run("CREATE TABLE STREAM older" + on);
+
     parcels.insertOne(bson("{_id: 1}"));
     Instant between = Instant.now();
     await()
@@ -110,6 +110,11 @@ class MongoDbSqlTest extends WithMongoDb {
     SQL.run("CREATE TABLE STREAM %s %s TIMESTAMP AS OF '%s'".formatted(stream, on, between));
 
     assertThat(SQL.lines("SELECT _id FROM " + stream)).containsExactly("2");
+
+    parcels.drop();
+    create("parcels");
+    SQL.run("CREATE TABLE STREAM across %s TIMESTAMP AS OF '%s'".formatted(on, between));
+    assertRefused("SELECT _id FROM across", "is stale", "drop");
   }
 
   @Test

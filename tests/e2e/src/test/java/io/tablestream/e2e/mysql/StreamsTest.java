@@ -3,16 +3,22 @@ package io.tablestream.e2e.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tablestream.deploy.internal.server.Ports;
+import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
 import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.SqlSession;
 import io.tablestream.testkit.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Streams and a CDC table on a MySQL location. */
 class StreamsTest {
@@ -92,7 +98,7 @@ class StreamsTest {
   @Test
   void aStreamStartsInThePast() {
     shop.execute("CREATE TABLE kept (id int PRIMARY KEY, v text)");
-    sql.run("ALTER TABLE kept SET PROPERTIES ('data_retention_days' = '1')");
+
     shop.execute("INSERT INTO kept VALUES (1, 'a')");
     Instant between = Instant.now();
     shop.execute("UPDATE kept SET v = 'b'");
@@ -103,6 +109,46 @@ class StreamsTest {
     assertThat(
             sql.lines("SELECT has_data, stale FROM information_schema.streams WHERE name = 'past'"))
         .containsExactly("t|f");
+
+    String create = "CREATE TABLE STREAM refused ON TABLE kept TIMESTAMP AS OF '%s'";
+    assertThatThrownBy(() -> sql.run(create.formatted("2001-01-01")))
+        .hasMessageContaining("The earliest time is")
+        .hasMessageNotContaining("--start");
+    Instant beforeChange = Instant.now();
+    shop.execute("ALTER TABLE kept ADD COLUMN w int");
+    assertThatThrownBy(() -> sql.run(create.formatted(beforeChange)))
+        .hasMessageContainingAll("kept was altered", "Name a time after that");
+  }
+
+  @Test
+  void aStreamIsDroppedThoughItsServerIsAwayAndOnlyInitialRowsWaitForIt(@TempDir Path directory)
+      throws IOException {
+    shop.execute("CREATE TABLE far (id int PRIMARY KEY)");
+    Path address = Files.writeString(directory.resolve("address"), shop.address());
+    Catalog.Place catalog = new Catalog.Place(directory, null);
+    try (SqlSession before = new SqlSession(catalog)) {
+      before.run(
+          """
+          CREATE LOCATION far WITH (SOURCE = MYSQL, URL = '${file:%s}'); USE LOCATION far;
+          CREATE STREAM plain TABLE = 'far';
+          CREATE TABLE STREAM filled ON TABLE far WITH PROPERTIES ('SHOW_INITIAL_ROWS' = 'TRUE')
+          """
+              .formatted(address));
+    }
+
+    Files.writeString(address, "mysql://root@127.0.0.1:" + Ports.free() + "/" + shop.name());
+    try (SqlSession away = new SqlSession(catalog)) {
+      away.run("DROP STREAM far.%s.plain".formatted(shop.name()));
+      assertThatThrownBy(() -> away.run("DROP STREAM far.%s.filled".formatted(shop.name())))
+          .hasMessageContainingAll("is dropped, but initial rows are left", "maintain")
+          .hasMessageNotContaining("slot");
+    }
+
+    Files.writeString(address, shop.address());
+    try (SqlSession back = new SqlSession(catalog)) {
+      back.run("DROP LOCATION far");
+    }
+    assertThat(shop.rows("SHOW TABLES LIKE '%initial%'")).isEmpty();
   }
 
   @Test

@@ -99,8 +99,12 @@ final class LogFiles {
     return sql.one("SELECT unix_timestamp(now(6)) * 1000000", row -> row.getLong(1));
   }
 
-  /** Returns the place just before the first commit after a time. */
-  static Place at(Sql sql, Server server, Instant time) throws SQLException {
+  /**
+   * Returns the place just before the first commit after a time.
+   *
+   * @param remedy what to do if the log no longer reaches that far
+   */
+  static Place at(Sql sql, Server server, Instant time, String remedy) throws SQLException {
     Instant now = Times.instant(clock(sql));
     if (time.isAfter(now)) {
       throw new Fatal(
@@ -120,7 +124,7 @@ final class LogFiles {
     throw new Fatal(
         "The binary log of the %s no longer holds the changes since %s. The earliest time is %s."
             .formatted(server, time, begun),
-        "Name that time or a later one, or use --start initial.");
+        remedy);
   }
 
   private static Place find(Binlog log, Place start, long micros) {

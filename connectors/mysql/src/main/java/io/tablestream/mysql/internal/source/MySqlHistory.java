@@ -8,12 +8,14 @@ import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Log;
+import io.tablestream.internal.spi.LogRange;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.spi.Snapshot;
 import io.tablestream.internal.support.Enough;
@@ -23,8 +25,7 @@ import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.Binlog;
 import io.tablestream.mysql.internal.binlog.LogEvent;
 import io.tablestream.mysql.internal.types.Catalog;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -91,6 +92,16 @@ public final class MySqlHistory implements History {
   @Override
   public Cursor follow(String slot, Table table, boolean followed) {
     return new Cursor(now(), Shape.of(table).toString());
+  }
+
+  /** The log shows all DDL, so a read finds out if the table has had another shape since. */
+  @Override
+  public Cursor reachBack(Table table, Instant time) {
+    Place place =
+        server.call(
+            "search the binary log",
+            sql -> LogFiles.at(sql, server, time, "Name that time or a later one."));
+    return new Cursor(new Moment(place.toString(), Times.micros(time)), Shape.of(table).toString());
   }
 
   @Override
@@ -170,21 +181,15 @@ public final class MySqlHistory implements History {
 
   @Override
   public void read(String slot, Map<Table, Cursor> from, String until, Predicate<RowChange> out) {
-    Map<TableName, Long> skipped = new HashMap<>();
-    from.forEach((table, cursor) -> skipped.put(table.name(), version(cursor.place()) - 1));
-    String start =
-        from.values().stream()
-            .map(Cursor::place)
-            .min(Comparator.comparingLong(this::version))
-            .orElse(until);
-    long end = version(until);
-    if (version(start) >= end) {
+    LogRange range = new LogRange(slot, from, until, this::version);
+    if (range.isEmpty()) {
       return;
     }
-    Log.Request request =
-        new Log.Request(slot, start, List.copyOf(from.keySet()), Map.of(), skipped, true, () -> {});
+    // Event by event, since only the decoder knows the GTIDs that placeBefore needs.
+    Log.Request request = range.request(() -> {});
+    long end = range.end();
     try (Decoder decoder = new Decoder(server, request);
-        Binlog log = Place.parse(start).open(server, true)) {
+        Binlog log = Place.parse(request.place()).open(server, true)) {
       while (decoder.version() < end) {
         LogEvent event = log.next();
         if (event == null) {

@@ -112,7 +112,10 @@ public final class MySqlSource implements Source {
 
   @Override
   public String placeAt(Instant time) {
-    return server.call("search the binary log", sql -> LogFiles.at(sql, server, time)).toString();
+    String remedy = "Name that time or a later one, or use --start initial.";
+    return server
+        .call("search the binary log", sql -> LogFiles.at(sql, server, time, remedy))
+        .toString();
   }
 
   @Override

@@ -10,24 +10,19 @@ import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.History;
-import io.tablestream.internal.spi.Log;
+import io.tablestream.internal.spi.LogRange;
 import io.tablestream.internal.spi.Moment;
-import io.tablestream.internal.support.Enough;
 import io.tablestream.internal.support.Fatal;
-import io.tablestream.internal.support.Retry;
 import io.tablestream.internal.support.Wait;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.postgres.internal.Attribute;
 import io.tablestream.postgres.internal.Server;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -212,44 +207,17 @@ public final class PostgresHistory implements History {
 
   @Override
   public void read(String slot, Map<Table, Cursor> from, String until, Predicate<RowChange> out) {
-    Map<TableName, String> shapes = new HashMap<>();
-    Map<TableName, Long> skipped = new HashMap<>();
-    from.forEach(
-        (table, cursor) -> {
-          shapes.put(table.name(), cursor.shape());
-          skipped.put(table.name(), version(cursor.place()) - 1);
-        });
-    String start =
-        from.values().stream()
-            .map(Cursor::place)
-            .min(Comparator.comparingLong(this::version))
-            .orElse(until);
-    if (version(start) >= version(until)) {
-      return;
-    }
-    Semaphore arrived = new Semaphore(0);
-    Log.Request request =
-        new Log.Request(
-            slot, start, List.copyOf(from.keySet()), shapes, skipped, true, arrived::release);
-    try (Server replication = server.forReplication();
-        Log log =
-            new PostgresLog(
-                server,
-                request,
-                replication,
-                slot(slot).copy(replication, Place.parse(start)),
-                version(until))) {
-      while (!log.hasReached(until)) {
-        arrived.drainPermits();
-        if (!log.poll(change -> Enough.unless(out.test(change)))) {
-          arrived.acquire();
-        }
-      }
-      log.verify();
-    } catch (Enough enough) {
-      // Closing the connection has ended the read, even in the middle of a transaction.
-    } catch (InterruptedException e) {
-      throw Retry.interrupted(e);
+    LogRange range = new LogRange(slot, from, until, this::version);
+    try (Server replication = server.forReplication()) {
+      range.read(
+          request ->
+              new PostgresLog(
+                  server,
+                  request,
+                  replication,
+                  slot(slot).copy(replication, Place.parse(request.place())),
+                  range.end()),
+          out);
     }
   }
 
@@ -269,6 +237,11 @@ public final class PostgresHistory implements History {
   @Override
   public boolean isTaken(String slot) {
     return server.call("check the slot " + slot, sql -> slot(slot).holder(sql) != 0);
+  }
+
+  @Override
+  public boolean keepsSlots() {
+    return true;
   }
 
   @Override
