@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A real standalone Flink cluster on loopback, whose job manager and task managers are child
@@ -79,6 +80,18 @@ public final class FlinkCluster implements AutoCloseable {
       cluster.close();
       throw e;
     }
+  }
+
+  /**
+   * Fills a directory with Flink's {@code lib} and more jars, and returns the variables to use it.
+   */
+  public static Map<String, String> libWith(Path directory, Path... jars) throws IOException {
+    try (Stream<Path> own = Files.list(FlinkHome.get().resolve("lib"))) {
+      for (Path jar : Stream.concat(own, Stream.of(jars)).toList()) {
+        Files.createSymbolicLink(directory.resolve(jar.getFileName()), jar);
+      }
+    }
+    return Map.of("FLINK_LIB_DIR", directory.toString());
   }
 
   /** Runs {@code bin/flink} against this cluster, to its end. */

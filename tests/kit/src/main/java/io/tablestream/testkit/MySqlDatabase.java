@@ -1,20 +1,14 @@
 package io.tablestream.testkit;
 
 import io.tablestream.internal.support.Endpoint;
-import io.tablestream.jdbc.internal.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A MySQL database of one test. Each call uses a new connection of {@link MySqlServer#connect}, and
- * throws an {@link IllegalStateException} that has the {@link SQLException} as its cause.
- */
-public final class MySqlDatabase implements AutoCloseable {
+/** A MySQL database of one test. */
+public final class MySqlDatabase implements SqlDatabase, AutoCloseable {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   private final MySqlServer server;
@@ -39,6 +33,7 @@ public final class MySqlDatabase implements AutoCloseable {
   }
 
   /** The address for root. */
+  @Override
   public String address() {
     return server.address(name);
   }
@@ -49,50 +44,9 @@ public final class MySqlDatabase implements AutoCloseable {
         .replace("//root@", "//" + Endpoint.encode(user) + ":" + Endpoint.encode(password) + "@");
   }
 
+  @Override
   public Connection connect() throws SQLException {
     return server.connect(name);
-  }
-
-  /** Runs statements in one session. Each commits by itself, unless one of them is a BEGIN. */
-  public void execute(String... statements) {
-    try (Connection connection = connect();
-        Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      for (String sql : statements) {
-        statement.execute(sql);
-      }
-    } catch (SQLException e) {
-      throw new IllegalStateException(
-          e.getMessage() + "\nin: " + String.join(";\n", statements), e);
-    }
-  }
-
-  /** The result as the driver prints it, with times in UTC whatever the server's zone. */
-  public List<List<@Nullable String>> rows(String sql, @Nullable Object... parameters) {
-    try (Connection connection = connect()) {
-      return new Sql(connection)
-          .list(
-              sql,
-              result -> {
-                List<@Nullable String> row = new ArrayList<>();
-                for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-                  row.add(result.getString(column));
-                }
-                return row;
-              },
-              parameters);
-    } catch (SQLException e) {
-      throw new IllegalStateException(e.getMessage() + "\nin: " + sql, e);
-    }
-  }
-
-  /** The one value of a result of one row and one column. */
-  public @Nullable String value(String sql, @Nullable Object... parameters) {
-    List<List<@Nullable String>> rows = rows(sql, parameters);
-    if (rows.size() != 1 || rows.get(0).size() != 1) {
-      throw new AssertionError("Expected one value, but got " + rows + " from " + sql);
-    }
-    return rows.get(0).get(0);
   }
 
   /** Ends the sessions that use the database, and drops it. The server must be up. */

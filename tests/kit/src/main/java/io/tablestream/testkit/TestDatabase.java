@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tablestream.deploy.internal.server.Programs;
 import java.net.URLEncoder;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -17,11 +15,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A database of one test. Each call uses a new connection, so it works across a server's restart,
- * and throws an {@link IllegalStateException} that has the {@link SQLException} as its cause.
- */
-public final class TestDatabase implements AutoCloseable {
+/** A PostgreSQL database of one test. */
+public final class TestDatabase implements SqlDatabase, AutoCloseable {
   private static final String MAINTENANCE = "postgres";
   private static final AtomicInteger COUNT = new AtomicInteger();
 
@@ -31,14 +26,20 @@ public final class TestDatabase implements AutoCloseable {
   private boolean dropped;
 
   TestDatabase(PostgresServer server, String options) {
-    this.server = server;
-    this.name = "test_" + COUNT.incrementAndGet();
-    executeIn(MAINTENANCE, "CREATE DATABASE " + quotedName() + " " + options);
+    this(server, "test_" + COUNT.incrementAndGet(), options);
   }
 
   TestDatabase(PostgresServer server, TestDatabase original) {
+    this(server, original.name, null);
+  }
+
+  /** Takes the options of CREATE DATABASE, or null for a database that is there. */
+  private TestDatabase(PostgresServer server, String name, @Nullable String options) {
     this.server = server;
-    this.name = original.name;
+    this.name = name;
+    if (options != null) {
+      maintenance().execute("CREATE DATABASE " + quotedName() + " " + options);
+    }
   }
 
   public PostgresServer server() {
@@ -50,6 +51,7 @@ public final class TestDatabase implements AutoCloseable {
   }
 
   /** The superuser's address. */
+  @Override
   public String address() {
     return server.address(name);
   }
@@ -59,27 +61,9 @@ public final class TestDatabase implements AutoCloseable {
     return address().replace("//postgres@", "//" + encode(user) + ":" + encode(password) + "@");
   }
 
+  @Override
   public Connection connect() throws SQLException {
     return server.connect(name);
-  }
-
-  /** Runs statements in one session. Each commits by itself, unless one of them is a BEGIN. */
-  public void execute(String... statements) {
-    executeIn(name, statements);
-  }
-
-  /** The result as PostgreSQL prints it, with times in UTC whatever the server's zone. */
-  public List<List<@Nullable String>> rows(String sql, @Nullable Object... parameters) {
-    return rowsIn(name, sql, parameters);
-  }
-
-  /** The one value of a result of one row and one column. */
-  public @Nullable String value(String sql, @Nullable Object... parameters) {
-    List<List<@Nullable String>> rows = rows(sql, parameters);
-    if (rows.size() != 1 || rows.get(0).size() != 1) {
-      throw new AssertionError("Expected one value, but got " + rows + " from " + sql);
-    }
-    return rows.get(0).get(0);
   }
 
   /** A new database with the same contents. Nobody may be connected to this one. */
@@ -105,7 +89,7 @@ public final class TestDatabase implements AutoCloseable {
       return;
     }
     // Or a job that is still running would connect again and take its slot back.
-    executeIn(MAINTENANCE, "ALTER DATABASE " + quotedName() + " ALLOW_CONNECTIONS false");
+    maintenance().execute("ALTER DATABASE " + quotedName() + " ALLOW_CONNECTIONS false");
     Awaitility.await("the end of all sessions in " + name)
         .pollInSameThread()
         .dontCatchUncaughtExceptions()
@@ -114,56 +98,24 @@ public final class TestDatabase implements AutoCloseable {
         .atMost(Duration.ofMinutes(1))
         .until(
             () ->
-                rowsIn(
-                        MAINTENANCE,
+                maintenance()
+                    .rows(
                         "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = ?",
                         name)
                     .isEmpty());
     // This drops the database's idle slots too.
-    executeIn(MAINTENANCE, "DROP DATABASE " + quotedName() + " WITH (FORCE)");
+    maintenance().execute("DROP DATABASE " + quotedName() + " WITH (FORCE)");
     dropped = true;
   }
 
-  private void executeIn(String database, String... statements) {
-    try (Connection connection = connectInUtc(database);
-        Statement statement = connection.createStatement()) {
-      statement.setEscapeProcessing(false);
-      for (String sql : statements) {
-        statement.execute(sql);
-      }
-    } catch (SQLException e) {
-      throw new IllegalStateException(
-          e.getMessage() + "\nin: " + String.join(";\n", statements), e);
-    }
+  private TestDatabase maintenance() {
+    return new TestDatabase(server, MAINTENANCE, null);
   }
 
-  private List<List<@Nullable String>> rowsIn(
-      String database, String sql, @Nullable Object... parameters) {
-    try (Connection connection = connectInUtc(database);
-        PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(i + 1, parameters[i]);
-      }
-      try (ResultSet result = statement.executeQuery()) {
-        int width = result.getMetaData().getColumnCount();
-        List<List<@Nullable String>> rows = new ArrayList<>();
-        while (result.next()) {
-          List<@Nullable String> row = new ArrayList<>(width);
-          for (int column = 1; column <= width; column++) {
-            row.add(result.getString(column));
-          }
-          rows.add(row);
-        }
-        return rows;
-      }
-    } catch (SQLException e) {
-      throw new IllegalStateException(e.getMessage() + "\nin: " + sql, e);
-    }
-  }
-
-  /** The driver gives a session the JVM's zone, on which no expected value should depend. */
-  private Connection connectInUtc(String database) throws SQLException {
-    Connection connection = server.connect(database);
+  /** The driver gives a session the JVM's zone. */
+  @Override
+  public Connection connectInUtc() throws SQLException {
+    Connection connection = connect();
     try (Statement statement = connection.createStatement()) {
       statement.execute("SET TIME ZONE 'UTC'");
       return connection;

@@ -27,14 +27,11 @@ import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.MongoDbServer;
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
-import io.tablestream.testkit.pgbench.Copy;
+import io.tablestream.testkit.SqlDatabase;
 import io.tablestream.testkit.pgbench.DuckDbCopy;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -100,9 +97,8 @@ class MongoDbReplicationTest extends WithMongoDb {
   void valuesArriveAlikeThroughLoadAndStreamInEveryTarget(@TempDir Path directory) {
     MongoCollection<BsonDocument> values = create("values.2026");
     MySqlDatabase mysql = MySqlServer.shared().newDatabase();
-    List<Copy> copies =
-        List.of(
-            Copy.in(target), new DuckDbCopy(directory.resolve("copy.duckdb")), new InMySql(mysql));
+    List<SqlDatabase> copies =
+        List.of(target, new DuckDbCopy(directory.resolve("copy.duckdb")), mysql);
     for (String round : List.of("1", "2")) {
       for (String id :
           List.of("%s", "'%s'", "{$numberLong: '1%s'}", "%s.5", "{$numberDecimal: '2%s.0'}")) {
@@ -110,7 +106,7 @@ class MongoDbReplicationTest extends WithMongoDb {
             bson(VALUES).append("_id", bson("{id: " + id.formatted(round) + "}").get("id")));
       }
       values.updateOne(bson("{_id: '1'}"), bson("{$inc: {int: 1}}"));
-      for (Copy copy : copies) {
+      for (SqlDatabase copy : copies) {
         MiniFlink.replication(address, copy.address())
             .tables(named("values.2026"))
             .once()
@@ -378,22 +374,6 @@ class MongoDbReplicationTest extends WithMongoDb {
     assertThat(failure(address + "&authMechanismProperties=s3cr"))
         .contains("is refused")
         .doesNotContain("s3cr");
-  }
-
-  private record InMySql(MySqlDatabase database) implements Copy {
-    @Override
-    public String address() {
-      return database.address();
-    }
-
-    @Override
-    public Connection connect() throws SQLException {
-      Connection connection = database.connect();
-      try (Statement statement = connection.createStatement()) {
-        statement.execute("SET sql_mode = 'ANSI_QUOTES'");
-      }
-      return connection;
-    }
   }
 
   /** Returns the whole stack trace of a failure to connect. */

@@ -6,8 +6,8 @@ import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import io.tablestream.testkit.MongoDbServer;
 import io.tablestream.testkit.PostgresServer;
+import io.tablestream.testkit.SqlDatabase;
 import io.tablestream.testkit.TestDatabase;
-import io.tablestream.testkit.pgbench.Copy;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -50,11 +50,11 @@ abstract class WithMongoDb {
   }
 
   void assertCopied(String collection) {
-    assertCopied(collection, Copy.in(target));
+    assertCopied(collection, target);
   }
 
   /** Checks that a table in the default schema holds each document once, under its own id. */
-  void assertCopied(String collection, Copy copy) {
+  void assertCopied(String collection, SqlDatabase copy) {
     Map<BsonValue, BsonDocument> lacking = new HashMap<>();
     source
         .getCollection(collection, BsonDocument.class)

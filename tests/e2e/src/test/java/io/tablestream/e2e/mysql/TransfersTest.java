@@ -10,21 +10,24 @@ import io.tablestream.testkit.Cli;
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
 import io.tablestream.testkit.PostgresServer;
+import io.tablestream.testkit.SqlDatabase;
 import io.tablestream.testkit.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Money moves between accounts while the process is killed again and again. */
+/** Money moves between accounts while the process or a server is killed again and again. */
 class TransfersTest {
   private static final int KILLED = 137;
   private static final int ACCOUNTS = 50_000;
@@ -50,12 +53,7 @@ class TransfersTest {
     try (MySqlDatabase source = MySqlServer.shared().newDatabase();
         TestDatabase target = PostgresServer.target().newDatabase();
         Cli cli = new Cli()) {
-      source.execute(
-          "CREATE TABLE accounts (id int PRIMARY KEY, balance bigint)",
-          "CREATE TABLE transfers (payer int, payee int, amount int)",
-          "SET cte_max_recursion_depth = " + ACCOUNTS,
-          "INSERT INTO accounts WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < %d) SELECT n, 0 FROM s"
-              .formatted(ACCOUNTS));
+      createBank(source);
       List<Future<?>> work =
           List.of(
               threads.submit(() -> transfer(source, 1)),
@@ -79,20 +77,92 @@ class TransfersTest {
 
       ChildProcess job = cli.start(replicate);
       awaitCaughtUp(job, work);
-      stop.set(true);
-      for (Future<?> each : work) {
-        each.get();
-      }
-      String count = source.value("SELECT count(*) FROM transfers");
-      job.await(
-          "the last transfer", () -> count.equals(target.value("SELECT count(*) FROM transfers")));
-      String accounts = "SELECT * FROM accounts ORDER BY id";
-      assertThat(target.rows(accounts)).isEqualTo(source.rows(accounts));
+      assertEndsEqual(job, work, source, target);
       assertThat(job.terminate().assertSuccess().stderr()).doesNotContain("Load");
     } finally {
       stop.set(true);
       threads.shutdownNow();
     }
+  }
+
+  @Test
+  @Tag("soak")
+  void everyStateOfTheCopyIsOneThatTheSourceHadThoughEitherServerIsKilled() throws Exception {
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try (MySqlServer from = MySqlServer.start();
+        MySqlServer to = MySqlServer.start();
+        Cli cli = new Cli()) {
+      MySqlDatabase source = from.newDatabase();
+      MySqlDatabase target = to.newDatabase();
+      createBank(source);
+      List<Future<?>> work =
+          List.of(
+              threads.submit(() -> acrossCrashes(() -> transfer(source, 1))),
+              threads.submit(() -> acrossCrashes(() -> transfer(source, 2))),
+              threads.submit(() -> acrossCrashes(() -> audit(target))));
+      ChildProcess job =
+          cli.start(
+              "replicate",
+              "--from=" + source.address(),
+              "--to=" + target.address(),
+              "--tables=*",
+              "--interval=100ms");
+
+      job.await("the load", () -> !target.rows("SHOW TABLES LIKE '%load%'").isEmpty());
+      for (MySqlServer server : List.of(to, from, to, from, to)) {
+        server.crash();
+        server.startAgain();
+        awaitCaughtUp(job, work);
+      }
+
+      assertEndsEqual(job, work, source, target);
+      assertThat(job.terminate().assertSuccess().stderr())
+          .contains("Retrying")
+          .containsOnlyOnce("Loaded")
+          .doesNotContain("Exception");
+    } finally {
+      stop.set(true);
+      threads.shutdownNow();
+    }
+  }
+
+  /** Repeats work that has lost its server. */
+  private static boolean acrossCrashes(Callable<Boolean> work) throws Exception {
+    while (true) {
+      try {
+        return work.call();
+      } catch (SQLException | IllegalStateException e) {
+        if (ExceptionUtils.findThrowable(e, SQLException.class)
+            .filter(error -> String.valueOf(error.getSQLState()).startsWith("08"))
+            .isEmpty()) {
+          throw e;
+        }
+        Retry.pause(Duration.ofMillis(200));
+      }
+    }
+  }
+
+  private static void createBank(MySqlDatabase source) {
+    source.execute(
+        "CREATE TABLE accounts (id int PRIMARY KEY, balance bigint)",
+        "CREATE TABLE transfers (payer int, payee int, amount int)",
+        "SET cte_max_recursion_depth = " + ACCOUNTS,
+        "INSERT INTO accounts WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < %d) SELECT n, 0 FROM s"
+            .formatted(ACCOUNTS));
+  }
+
+  private void assertEndsEqual(
+      ChildProcess job, List<Future<?>> work, SqlDatabase source, SqlDatabase target)
+      throws Exception {
+    stop.set(true);
+    for (Future<?> each : work) {
+      each.get();
+    }
+    String count = source.value("SELECT count(*) FROM transfers");
+    job.await(
+        "the last transfer", () -> count.equals(target.value("SELECT count(*) FROM transfers")));
+    String accounts = "SELECT * FROM accounts ORDER BY id";
+    assertThat(target.rows(accounts)).isEqualTo(source.rows(accounts));
   }
 
   private void awaitCaughtUp(ChildProcess job, List<Future<?>> work) throws Exception {
@@ -130,9 +200,11 @@ class TransfersTest {
     return true;
   }
 
-  private boolean audit(TestDatabase target) {
+  private boolean audit(SqlDatabase target) {
     while (!stop.get()) {
-      if (target.value("SELECT to_regclass('transfers')::text") != null) {
+      if (!target
+          .rows("SELECT 1 FROM information_schema.tables WHERE table_name = 'transfers'")
+          .isEmpty()) {
         List<String> state = target.rows(AUDIT).get(0);
         long transfers = Long.parseLong(state.get(1));
         assertThat(state.get(0)).isEqualTo(String.valueOf(ACCOUNTS));

@@ -3,9 +3,9 @@ package io.tablestream.e2e.process;
 import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.Cli;
 import io.tablestream.testkit.PostgresServer;
+import io.tablestream.testkit.SqlDatabase;
 import io.tablestream.testkit.TestDatabase;
 import io.tablestream.testkit.pgbench.Auditor;
-import io.tablestream.testkit.pgbench.Copy;
 import io.tablestream.testkit.pgbench.DuckDbCopy;
 import io.tablestream.testkit.pgbench.Pgbench;
 import java.sql.SQLException;
@@ -17,11 +17,11 @@ final class Bank implements AutoCloseable {
   final Cli cli;
   final TestDatabase source;
   final Pgbench pgbench;
-  final Copy copy;
+  final SqlDatabase copy;
   final Auditor auditor;
   private final List<TestDatabase> databases;
 
-  private Bank(Cli cli, Copy copy, List<TestDatabase> databases) {
+  private Bank(Cli cli, SqlDatabase copy, List<TestDatabase> databases) {
     this.cli = cli;
     this.copy = copy;
     this.databases = databases;
@@ -37,10 +37,10 @@ final class Bank implements AutoCloseable {
 
   static Bank between(PostgresServer from, PostgresServer to) {
     TestDatabase target = to.newDatabase();
-    return new Bank(new Cli(), Copy.in(target), List.of(from.newDatabase(), target));
+    return new Bank(new Cli(), target, List.of(from.newDatabase(), target));
   }
 
-  static Bank into(Copy copy) {
+  static Bank into(SqlDatabase copy) {
     return new Bank(new Cli(), copy, List.of(PostgresServer.source().newDatabase()));
   }
 

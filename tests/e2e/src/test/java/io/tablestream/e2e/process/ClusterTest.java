@@ -8,7 +8,7 @@ import io.tablestream.testkit.Checkout;
 import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.Exit;
 import io.tablestream.testkit.FlinkCluster;
-import io.tablestream.testkit.pgbench.Copy;
+import io.tablestream.testkit.SqlDatabase;
 import io.tablestream.testkit.pgbench.DuckDbCopy;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,7 +87,7 @@ class ClusterTest {
   @Test
   @Tag("soak")
   void aDuckDbTargetNeedsAClusterWithOneTaskManager(@TempDir Path directory) throws SQLException {
-    Copy copy = new DuckDbCopy(directory.resolve("shop.duckdb"));
+    SqlDatabase copy = new DuckDbCopy(directory.resolve("shop.duckdb"));
     try (Shop shop = new Shop()) {
       shop.to = copy.address();
       String[] once = shop.arguments("replicate", "--once");

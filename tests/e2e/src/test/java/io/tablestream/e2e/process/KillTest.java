@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.Exit;
-import io.tablestream.testkit.contract.MySqlTargetFixture;
+import io.tablestream.testkit.MySqlDatabase;
+import io.tablestream.testkit.MySqlServer;
 import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.Random;
@@ -66,8 +67,8 @@ class KillTest {
   @Test
   @Tag("soak")
   void mySqlGetsEveryTransactionOnceWhereverTheProcessDies() throws SQLException {
-    try (MySqlTargetFixture target = new MySqlTargetFixture();
-        Bank bank = Bank.into(target.asCopy())) {
+    try (MySqlDatabase target = MySqlServer.shared().newDatabase("public");
+        Bank bank = Bank.into(target)) {
       haltAt(bank, FailurePoint.LOAD_REVEALED, 2);
       haltAt(bank, FailurePoint.TABLE_APPLIED, 9 + random.nextInt(3));
       killAtARandomMoment(bank);

@@ -2,10 +2,8 @@ package io.tablestream.testkit.contract;
 
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
-import io.tablestream.testkit.pgbench.Copy;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -14,30 +12,6 @@ import java.util.stream.Stream;
  */
 public final class MySqlTargetFixture implements TargetFixture {
   private final MySqlDatabase database = MySqlServer.shared().newDatabase("public");
-
-  /**
-   * Returns it as a copy of pgbench's tables, whose times are printed as PostgreSQL prints them.
-   */
-  public Copy asCopy() {
-    return new Copy() {
-      @Override
-      public String address() {
-        return database.address();
-      }
-
-      @Override
-      public Connection connect() throws SQLException {
-        return database.connect();
-      }
-
-      @Override
-      public List<String> lines(String sql) throws SQLException {
-        return Copy.super.lines(
-            sql.replace(
-                "CAST(mtime AS text)", "trim(TRAILING '.' FROM trim(TRAILING '0' FROM mtime))"));
-      }
-    };
-  }
 
   /** Without the optimizing compiler, TLS would cost more than all else. */
   @Override

@@ -1,5 +1,6 @@
 package io.tablestream.testkit.pgbench;
 
+import io.tablestream.testkit.SqlDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -23,13 +24,13 @@ public final class Auditor implements AutoCloseable {
         (SELECT sum(bbalance) FROM public.pgbench_branches)
       """;
 
-  private final Copy copy;
+  private final SqlDatabase copy;
   private final AtomicInteger states = new AtomicInteger();
   private final CompletableFuture<Void> reading;
   private volatile long transactions = -1;
   private volatile boolean closed;
 
-  public Auditor(Copy copy) {
+  public Auditor(SqlDatabase copy) {
     this.copy = copy;
     this.reading =
         CompletableFuture.runAsync(this::audit, work -> new Thread(work, "auditor").start());
@@ -51,7 +52,7 @@ public final class Auditor implements AutoCloseable {
     while (!closed) {
       try {
         check(copy.lines(STATE).get(0));
-      } catch (SQLException | IllegalStateException e) {
+      } catch (IllegalStateException e) {
         if (transactions >= 0 && !isServerDown(e)) {
           throw new AssertionError("The copy was readable, and no longer is.", e);
         }
@@ -61,7 +62,7 @@ public final class Auditor implements AutoCloseable {
   }
 
   private static boolean isServerDown(Exception failure) {
-    return failure instanceof SQLException error
+    return failure.getCause() instanceof SQLException error
         && String.valueOf(error.getSQLState()).matches("(08|57).*");
   }
 

@@ -2,6 +2,7 @@ package io.tablestream.testkit.pgbench;
 
 import static org.awaitility.Awaitility.await;
 
+import io.tablestream.testkit.SqlDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,7 +12,7 @@ import java.util.Properties;
 import org.duckdb.DuckDBDriver;
 
 /** A DuckDB file that another process writes. Like any reader of it, this waits for its turn. */
-public record DuckDbCopy(Path file) implements Copy {
+public record DuckDbCopy(Path file) implements SqlDatabase {
   @Override
   public String address() {
     return "duckdb:" + file;

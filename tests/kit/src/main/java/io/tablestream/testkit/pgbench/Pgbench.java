@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.tablestream.testkit.ChildProcess;
+import io.tablestream.testkit.SqlDatabase;
 import io.tablestream.testkit.TestDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,7 @@ public final class Pgbench {
           "SELECT * FROM public.pgbench_accounts ORDER BY aid",
           "SELECT * FROM public.pgbench_tellers ORDER BY tid",
           "SELECT * FROM public.pgbench_branches ORDER BY bid",
-          "SELECT tid, bid, aid, delta, CAST(mtime AS text), filler FROM public.pgbench_history ORDER BY mtime, 1, 3, 4");
+          "SELECT tid, bid, aid, delta, mtime, filler FROM public.pgbench_history ORDER BY mtime, 1, 3, 4");
 
   /** Enough for a load of several blocks. */
   private static final int ACCOUNTS = 30_000;
@@ -44,6 +45,7 @@ public final class Pgbench {
       END;
       """;
 
+  private static final Pattern TIME_ZEROS = Pattern.compile("(:\\d\\d(?:\\.\\d*[1-9])?)\\.?0*\\|");
   private static final Path SCRIPT = script();
 
   private final TestDatabase database;
@@ -109,10 +111,10 @@ public final class Pgbench {
   }
 
   /** Compares all four tables, row for row. */
-  public void assertCopiedTo(Copy copy) throws SQLException {
+  public void assertCopiedTo(SqlDatabase copy) {
     for (String query : CONTENTS) {
-      List<String> expected = Copy.in(database).lines(query);
-      List<String> actual = copy.lines(query);
+      List<String> expected = lines(database, query);
+      List<String> actual = lines(copy, query);
       for (int row = 0; row < Math.min(expected.size(), actual.size()); row++) {
         if (!actual.get(row).equals(expected.get(row))) {
           assertThat(actual.get(row)).as("row %s of %s", row, query).isEqualTo(expected.get(row));
@@ -120,5 +122,12 @@ public final class Pgbench {
       }
       assertThat(actual.size()).as("the rows of %s", query).isEqualTo(expected.size());
     }
+  }
+
+  /** Drivers differ in the zeros that end a time. */
+  private static List<String> lines(SqlDatabase database, String query) {
+    return database.lines(query).stream()
+        .map(line -> TIME_ZEROS.matcher(line).replaceAll("$1|"))
+        .toList();
   }
 }
