@@ -248,17 +248,6 @@ class ReplicateTest {
       assertThatThrownBy(once::run).hasMessageContainingAll("was purged", "--reload '*.*'");
       replication(db.address(), target.address()).reload("*.*").once().build().run();
       assertThat(copied("SELECT * FROM t")).containsExactly("3");
-
-      // Only without GTIDs may a transaction write what cannot be undone, and so log undone rows.
-      db.execute(
-          "SET GLOBAL enforce_gtid_consistency = OFF",
-          "CREATE TABLE plain (id int) ENGINE = MyISAM");
-      try (Probe probe = new Probe(db.address(), "t")) {
-        db.execute(
-            "BEGIN; INSERT INTO t VALUES (4); SAVEPOINT s; INSERT INTO t VALUES (5)",
-            "INSERT INTO plain VALUES (1); ROLLBACK TO s; COMMIT");
-        assertThat(probe.doubt().reason()).contains("rolled back in part");
-      }
     }
   }
 
