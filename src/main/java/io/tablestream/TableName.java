@@ -7,7 +7,7 @@ import org.apache.flink.annotation.PublicEvolving;
 /**
  * The name of a table, exactly as its database spells it.
  *
- * @param schema the schema that holds the table
+ * @param schema the schema that holds the table; empty for a topic
  * @param table the table's own name
  */
 @PublicEvolving
@@ -17,7 +17,7 @@ public record TableName(String schema, String table) implements Serializable {
   /** Returns {@code schema.table}, with a part in double quotes where it needs them. */
   @Override
   public String toString() {
-    return show(schema) + "." + show(table);
+    return schema.isEmpty() ? show(table) : show(schema) + "." + show(table);
   }
 
   private static String show(String part) {

@@ -45,6 +45,18 @@ public sealed interface Edit {
   record InsertValues(Table target, List<String> columns, List<List<Expression>> rows)
       implements OfRows {}
 
+  /**
+   * Writes a message to a topic for each row of an insert.
+   *
+   * @param shape says how the topic's messages are read, and so how they are written
+   */
+  record Produce(OfRows insert, String shape) implements Edit {
+    @Override
+    public TableName table() {
+      return insert.table();
+    }
+  }
+
   /** An UPDATE without a source. One with a source is a {@link Merge}. */
   record Update(Table target, String alias, List<Assignment> assignments, Expression where)
       implements OfRows {}

@@ -28,6 +28,14 @@ public record Expression(List<Piece> pieces) {
                     : piece instanceof Syntax syntax && syntax.text().equalsIgnoreCase("SELECT"));
   }
 
+  /** Returns the text of a literal that is assigned to a column, or null for NULL and DEFAULT. */
+  public @Nullable String literal() {
+    Piece piece = pieces.get(0);
+    return piece instanceof Converted converted
+        ? converted.value().literal()
+        : piece instanceof Text text ? text.value() : null;
+  }
+
   /** A part of an expression. */
   public sealed interface Piece {}
 

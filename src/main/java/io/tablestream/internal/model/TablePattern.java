@@ -115,6 +115,16 @@ public record TablePattern(String text, @Nullable Part schema, Part table) imple
         tables.stream()
             .filter(name -> inSchema.matches(name.schema()) && table.matches(name.table()))
             .toList();
+    if (found.isEmpty() && schema != null) {
+      // A topic has no schema, and its dots are part of its name.
+      Part whole = new Part(schema.name() + "." + table.name(), schema.quoted() && table.quoted());
+      return exact(
+          tables.stream()
+              .filter(name -> name.schema().isEmpty() && whole.matches(name.table()))
+              .toList(),
+          whole,
+          TableName::table);
+    }
     return exact(exact(found, inSchema, TableName::schema), table, TableName::table);
   }
 

@@ -149,9 +149,8 @@ final class Lead implements AutoCloseable {
         .forEach(table -> newShapes.put(table, requireNonNull(published.get(table))));
     if (!plan.startsAnew()) {
       startPlace =
-          plan.following().isEmpty()
-              ? Objects.requireNonNullElse(plan.since(), source.attach(slot))
-              : position.place();
+          Objects.requireNonNullElse(
+              plan.since(), plan.following().isEmpty() ? source.attach(slot) : position.place());
     }
     watch.start(attempt, position.step() + (plan.following().isEmpty() ? 1 : 0));
 

@@ -12,6 +12,7 @@ import io.tablestream.internal.spi.Target;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Where a source keeps account of what has been applied: a target's progress, or checkpoints. */
 public interface Ledger extends AutoCloseable {
@@ -45,6 +46,11 @@ public interface Ledger extends AutoCloseable {
   /** See {@link Target#fit}. */
   Target.Fit fit(
       List<Table> tables, Set<TableName> mustBeEmpty, Set<TableName> replaced, Findings findings);
+
+  /** Returns the table that takes a source table's rows, or null if there is none. Reads only. */
+  default @Nullable Table copyOf(TableName table) {
+    return null;
+  }
 
   /** Returns whether operators hold state that a second load of a table would make wrong. */
   boolean feedsState();

@@ -3,15 +3,16 @@ package io.tablestream.internal.source;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.MessageSource;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Fatal;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param following the shapes of the tables that go on from the position
  * @param toLoad the tables whose rows are copied from a snapshot
  * @param toStartEmpty the tables that start without their present rows
- * @param since the place at which those start, if the user has named a time
+ * @param since the place from which to read, if those start before now
  */
 public record Plan(
     List<Table> tables,
@@ -45,6 +46,15 @@ public record Plan(
   public static Plan make(
       SourceSpec spec, Source source, Ledger ledger, Ledger.Start start, Findings findings) {
     String slot = ledger.slot(source);
+    MessageSource topics = source instanceof MessageSource messages ? messages : null;
+    if (topics != null) {
+      topics.assume(
+          name ->
+              new MessageSource.Prior(
+                  spec.selection().declared().get(name),
+                  start.shapes().get(name),
+                  () -> ledger.copyOf(name)));
+    }
     List<Table> tables = source.survey(spec.selection(), slot, findings);
     List<TableName> names = tables.stream().map(Table::name).toList();
     Map<TableName, Projection> projections = new HashMap<>();
@@ -54,7 +64,9 @@ public record Plan(
         projections.put(table.name(), Projection.of(table, columns, findings));
       }
     }
-    Set<TableName> reload = ledger.toReload(names, source.defaultSchema(), findings);
+    Set<TableName> asked = ledger.toReload(names, source.defaultSchema(), findings);
+    Set<TableName> reload =
+        only(names, t -> asked.contains(topics == null ? t : DeadLetters.topicOf(t)));
 
     Map<TableName, String> following = new LinkedHashMap<>(start.shapes());
     following.keySet().retainAll(new HashSet<>(names));
@@ -68,18 +80,39 @@ public record Plan(
     following.keySet().removeAll(fit.missing());
     doubts.removeIf(doubt -> fit.missing().contains(doubt.table()));
 
-    String gap = following.isEmpty() ? null : source.gap(slot, start.position().place());
+    String place = start.position().place();
+    if (topics != null) {
+      // A topic that is read again gives its dead letters again.
+      Set<TableName> going = Set.copyOf(following.keySet());
+      following.keySet().removeIf(t -> !going.contains(DeadLetters.topicOf(t)));
+      place =
+          topics.start(
+              place,
+              only(names, t -> going.contains(t) && !doubted.contains(t)),
+              spec.latest(),
+              spec.since());
+    }
+    String gap = following.isEmpty() && topics == null ? null : source.gap(slot, place);
     if (gap != null) {
       findings.problem(
           "Replication '%s' cannot go on: %s. Going on would miss changes."
               .formatted(spec.name(), gap),
-          Remedy.RELOAD_AFTER_GAP.say(spec.caller()));
+          (topics == null ? Remedy.RELOAD_AFTER_GAP : Remedy.SKIP_GAP).say(spec.caller()));
     } else {
       judge(doubts, ledger, findings);
     }
     following.keySet().removeAll(doubted);
     noticeRemoved(start, names, findings);
 
+    if (topics != null) {
+      return new Plan(
+          tables,
+          projections,
+          following,
+          Set.of(),
+          only(names, t -> !following.containsKey(t)),
+          place);
+    }
     Set<TableName> toStartEmpty = spec.latest() ? unowned : Set.of();
     // The log holds the columns that are left out too, and those may have no binary form.
     boolean binary = ledger.isDirect() && fit.binary() && projections.isEmpty();
@@ -173,7 +206,8 @@ public record Plan(
               .formatted(name),
           "Restore from the latest checkpoint or savepoint, or reload all tables.");
     }
-    if (!restored.position().isNone() && !Collections.disjoint(toLoad, start.held())) {
+    if (!restored.position().isNone()
+        && replaced().stream().map(Table::name).anyMatch(start.held()::contains)) {
       throw new Fatal(
           "Replication '%s' has operators whose restored state already holds a table that is to be loaded."
               .formatted(name),

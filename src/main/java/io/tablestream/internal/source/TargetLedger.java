@@ -5,12 +5,14 @@ import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Position;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
@@ -138,6 +140,13 @@ public final class TargetLedger implements Ledger {
   public synchronized Target.Fit fit(
       List<Table> tables, Set<TableName> mustBeEmpty, Set<TableName> replaced, Findings findings) {
     return target().fit(run, tables, mustBeEmpty, replaced, findings);
+  }
+
+  @Override
+  public @Nullable Table copyOf(TableName table) {
+    try (Store store = Connector.of(run.target()).store(run.target(), run.notices())) {
+      return store.describe(run.targetOf(table));
+    }
   }
 
   @Override

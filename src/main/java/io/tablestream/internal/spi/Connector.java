@@ -32,6 +32,14 @@ public interface Connector {
   }
 
   /**
+   * Returns whether it holds topics. Its source is then a {@link MessageSource}, and its history a
+   * {@link MessageHistory}.
+   */
+  default boolean hasTopics() {
+    return false;
+  }
+
+  /**
    * Returns whether a database has schemas. If not, a table's schema is its database, and tables
    * that are copied from or to one go to the target's {@link #defaultSchema}.
    */

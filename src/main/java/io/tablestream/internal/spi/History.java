@@ -72,6 +72,19 @@ public interface History extends AutoCloseable {
   /** Returns a moment after every commit made so far. */
   Moment now();
 
+  /**
+   * Like {@link #now()}, for a reader of one table. Where each has a log of its own, the place is
+   * in that log.
+   */
+  default Moment now(TableName table) {
+    return now();
+  }
+
+  /** Returns whether all that lies before a goal lies before a place. No I/O. */
+  default boolean covers(String place, String goal) {
+    return version(place) >= version(goal);
+  }
+
   /** Returns a number above the version of every commit before a place, and of no other. No I/O. */
   long version(String place);
 

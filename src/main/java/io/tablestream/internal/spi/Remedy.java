@@ -12,6 +12,9 @@ public enum Remedy {
   RELOAD_AFTER_GAP(
       "Run again with --reload '*.*', which also removes the rows that were deleted meanwhile.",
       "To load the rows again, without those that were deleted meanwhile, %2$s."),
+  SKIP_GAP(
+      "To go on without those messages, add on-gap=skip to the source's address. To replace the copy by what the topic still holds, run again with --reload '*'.",
+      "To go on without those messages, set the stream's property 'ON_GAP' = 'SKIP'. To replace the rows by what the topic still holds, %2$s."),
   RELOAD_WITHOUT_PROGRESS(
       "If it was not dropped on purpose, run again with --reload '*.*'.",
       "If it was not dropped on purpose, %2$s."),

@@ -59,7 +59,7 @@ public record Run(
 
   /** Returns a column's name as messages and {@link #replacements} spell it. */
   public static String columnName(TableName table, String column) {
-    return table.schema() + "." + table.table() + "." + column;
+    return (table.schema().isEmpty() ? "" : table.schema() + ".") + table.table() + "." + column;
   }
 
   /** Returns this run, as one that reads a source through a slot. */

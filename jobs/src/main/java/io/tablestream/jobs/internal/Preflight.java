@@ -67,8 +67,8 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
       String slot =
           progress == null ? Names.slot(spec.name(), identity, target.identity()) : progress.slot();
       String schema = sink.targetSchema();
-      if (schema == null
-          && !(connector.hasSchemas() && Connector.of(spec.address()).hasSchemas())) {
+      Connector from = Connector.of(spec.address());
+      if (schema == null && !(connector.hasSchemas() && from.hasSchemas() && !from.hasTopics())) {
         schema = connector.defaultSchema(address, waits);
       }
       Run run =

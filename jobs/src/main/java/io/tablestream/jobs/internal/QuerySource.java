@@ -55,6 +55,7 @@ public final class QuerySource extends LogSource {
    * @param name names the slot, which then outlives the job
    * @param columns those that the query needs
    * @param history whether every change becomes a row of its own
+   * @param topic the table's shape if it is a topic, which says how its messages are read
    */
   public record Read(
       Database database,
@@ -65,7 +66,8 @@ public final class QuerySource extends LogSource {
       boolean latest,
       boolean once,
       boolean batch,
-      @Nullable Integer parallelism) {}
+      @Nullable Integer parallelism,
+      @Nullable String topic) {}
 
   /** A table's rows in the job, and the source that they come from. */
   record Branch(QuerySource source, Read read, Transformation<?> rows) {}
@@ -219,6 +221,24 @@ public final class QuerySource extends LogSource {
         .setParallelism(all.getParallelism());
   }
 
+  /** One source reads each topic once. */
+  private Map<TableName, Selection.Declared> topics() {
+    Map<TableName, Selection.Declared> declared = new LinkedHashMap<>();
+    for (Branch branch : branches) {
+      Table table = branch.read().table();
+      String shape = branch.read().topic();
+      Selection.Declared other =
+          shape == null ? null : declared.put(table.name(), new Selection.Declared(shape, ""));
+      if (other != null && !other.shape().equals(shape)) {
+        throw new Fatal(
+            "The job reads the topic %s through two tables that declare it differently."
+                .formatted(table.name()),
+            "Declare it once, and use that table twice.");
+      }
+    }
+    return declared;
+  }
+
   private void update() {
     Map<TableName, Set<String>> needed = new LinkedHashMap<>();
     for (Branch branch : branches) {
@@ -233,7 +253,8 @@ public final class QuerySource extends LogSource {
     Map<TableName, List<String>> columns = new LinkedHashMap<>();
     needed.forEach((table, names) -> columns.put(table, List.copyOf(names)));
     Selection tables =
-        new Selection(needed.keySet().stream().map(TablePattern::exactly).toList(), List.of());
+        new Selection(
+            needed.keySet().stream().map(TablePattern::exactly).toList(), List.of(), topics());
     String slot = lastingSlot();
     SourceSpec old = spec();
     serve(

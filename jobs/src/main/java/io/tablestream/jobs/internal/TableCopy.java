@@ -6,6 +6,7 @@ import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The replication of one table into a table of another name, through a slot that someone else owns.
@@ -26,6 +28,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * @param name unique within the target database; see {@link Names#replication}
  * @param slot the slot and the publication. A load makes the slot anew, and each commit moves it.
  * @param columns those to copy, in the target's order and the source's spelling; none for all
+ * @param declared if the source is a topic, how it is read and where a first run starts
  */
 public record TableCopy(
     String name,
@@ -35,7 +38,8 @@ public record TableCopy(
     List<String> columns,
     Address to,
     TableName target,
-    Caller caller) {
+    Caller caller,
+    Selection.@Nullable Declared declared) {
 
   /** How one run goes. */
   public enum Flag {
@@ -97,7 +101,10 @@ public record TableCopy(
             Names.replication(name),
             "",
             from,
-            new Selection(List.of(TablePattern.exactly(source)), List.of()),
+            new Selection(
+                List.of(TablePattern.exactly(source)),
+                List.of(),
+                declared == null ? Map.of() : Map.of(source, declared)),
             columns.isEmpty() ? Map.of() : Map.of(source, List.copyOf(columns)),
             false,
             null,
@@ -110,7 +117,9 @@ public record TableCopy(
     return new SinkSpec(
         to,
         null,
-        Map.of(source, target),
+        declared == null
+            ? Map.of(source, target)
+            : Map.of(source, target, DeadLetters.of(source).name(), DeadLetters.beside(target)),
         slot,
         flags.contains(Flag.RELOAD) ? List.of(TablePattern.exactly(source)) : List.of(),
         Map.of());

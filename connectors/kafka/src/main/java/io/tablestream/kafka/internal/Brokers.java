@@ -89,9 +89,14 @@ public final class Brokers implements AutoCloseable {
    * @param defaults properties that the address may override
    */
   public Consumer<byte[], byte[]> consumer(Map<String, ?> defaults) {
+    return consumer(defaults, null);
+  }
+
+  /** As {@link #consumer(Map)}, but one that may join a group. */
+  public Consumer<byte[], byte[]> consumer(Map<String, ?> defaults, @Nullable String group) {
     admin();
     Map<String, Object> all = settings.over(defaults, ConsumerConfig.configNames());
-    all.remove("group.id");
+    all.compute("group.id", (name, given) -> group);
     all.put("isolation.level", "read_committed");
     all.put("enable.auto.commit", false);
     all.put("auto.offset.reset", "none");

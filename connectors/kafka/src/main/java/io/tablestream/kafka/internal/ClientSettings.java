@@ -22,7 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class ClientSettings {
   /** Parameters that are ours, as are those that start with {@code topic.}. */
   private static final Set<String> OWN =
-      Set.of("user", "password", "format", "prefix", "partitions", "replicas");
+      Set.of(
+          "user",
+          "password",
+          "format",
+          "prefix",
+          "partitions",
+          "replicas",
+          "key",
+          "key-format",
+          "delimiter",
+          "on-error",
+          "on-gap");
 
   /** The guarantees rest on these. */
   private static final Pattern RESERVED =

@@ -3,10 +3,13 @@ package io.tablestream.kafka.internal;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
-import io.tablestream.internal.support.Fatal;
 import io.tablestream.kafka.internal.sink.KafkaTarget;
+import io.tablestream.kafka.internal.source.KafkaHistory;
+import io.tablestream.kafka.internal.source.KafkaSource;
+import io.tablestream.kafka.internal.source.KafkaStore;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -29,12 +32,22 @@ public final class KafkaConnector implements Connector {
 
   @Override
   public Source source(Address address, Consumer<String> notices) {
-    throw new Fatal("This build does not read Kafka.", "Name another source.");
+    return new KafkaSource(new Brokers(address), notices);
   }
 
   @Override
   public History history(Address address, Consumer<String> notices) {
-    throw new Fatal("This build has no streams on Kafka.", "Name another location.");
+    return new KafkaHistory(new Brokers(address), notices);
+  }
+
+  @Override
+  public Store store(Address address, Consumer<String> notices) {
+    return new KafkaStore(new Brokers(address));
+  }
+
+  @Override
+  public boolean hasTopics() {
+    return true;
   }
 
   @Override

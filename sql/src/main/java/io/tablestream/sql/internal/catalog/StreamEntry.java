@@ -3,6 +3,7 @@ package io.tablestream.sql.internal.catalog;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.Topic;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,11 @@ public record StreamEntry(
   /** Returns it as if it stood at another cursor. */
   public StreamEntry at(Cursor other) {
     return new StreamEntry(id, name, definition, slot, other, initialRows, consumed, cdcTable);
+  }
+
+  /** Returns how it reads its topic, or null if it is on a table. */
+  public @Nullable Topic topic() {
+    return Topic.isTopic(table()) ? Topic.parse(cursor.shape()) : null;
   }
 
   public String location() {

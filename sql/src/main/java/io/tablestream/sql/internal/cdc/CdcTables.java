@@ -209,7 +209,7 @@ public final class CdcTables {
         Cursor applied = Reach.applied(connections.progress(jobs.stop(ingest.table())), stream);
         if (applied != null) {
           catalog.streams().place(stream, stream.slot(), applied, named.id());
-        } else {
+        } else if (stream.topic() == null) {
           catalog
               .notices()
               .accept(

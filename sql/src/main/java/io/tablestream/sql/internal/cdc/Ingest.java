@@ -1,6 +1,7 @@
 package io.tablestream.sql.internal.cdc;
 
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Progress;
@@ -48,7 +49,13 @@ record Ingest(Connections connections, CdcEntry table, StreamEntry stream) {
         stream.definition().columns().stream().map(Column::name).toList(),
         connections.location(table.name().location()).address(),
         table.name().inLocation(),
-        new Caller.InSql(reload, "give this table another name"));
+        new Caller.InSql(reload, "give this table another name"),
+        // A topic's rows are its messages from the stream's position on, or for a reload all that
+        // it holds.
+        stream.topic() == null
+            ? null
+            : new Selection.Declared(
+                stream.cursor().shape(), table.loadFence() > 0 ? "" : stream.cursor().place()));
   }
 
   History history() {

@@ -113,8 +113,9 @@ final class Jobs {
    * @param submitted the job that this statement has sent to a cluster, or null
    */
   void catchUp(CdcEntry named, @Nullable Submitted submitted) {
-    History history = Ingest.of(connections, named).history();
-    long goal = history.version(history.now().place());
+    Ingest first = Ingest.of(connections, named);
+    History history = first.history();
+    String goal = history.now(first.stream().table()).place();
     Wait wait = new Wait(catalog.notices());
     Wait absence = new Wait(catalog.notices());
     while (true) {
@@ -123,7 +124,7 @@ final class Jobs {
       Progress progress = ingest.progress();
       if (progress != null
           && table.isLoadedIn(progress)
-          && history.version(progress.position().place()) >= goal) {
+          && history.covers(progress.position().place(), goal)) {
         return;
       }
       String retrying = progress == null ? null : progress.lastError();

@@ -103,7 +103,8 @@ final class ChangelogSource
             options.get(Options.START) == Options.Start.LATEST,
             options.get(Options.ONCE),
             options.isBatch(),
-            options.parallelism());
+            options.parallelism(),
+            found.topic() == null ? null : found.topic().shape());
     Scan scan =
         new Scan(
             found.table().name(),

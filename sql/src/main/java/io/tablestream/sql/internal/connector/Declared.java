@@ -3,10 +3,15 @@ package io.tablestream.sql.internal.connector;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.query.Metadata;
+import io.tablestream.sql.internal.types.FlinkTypes;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.factories.DynamicTableFactory;
@@ -24,6 +29,21 @@ record Declared(List<RowType.RowField> fields, List<Integer> key) {
     return new Declared(
         ((RowType) context.getPhysicalRowDataType().getLogicalType()).getFields(),
         Arrays.stream(context.getPrimaryKeyIndexes()).boxed().toList());
+  }
+
+  /** Returns it as the columns of a topic, which has none of its own. */
+  Topic asTopic() {
+    return Topic.declaring(
+        fields.stream()
+            .filter(field -> !Metadata.NAMES.contains(field.getName().toLowerCase(Locale.ROOT)))
+            .map(
+                field ->
+                    Columns.like(
+                        FlinkTypes.column("", field.getType()),
+                        field.getName(),
+                        field.getType().isNullable()))
+            .toList(),
+        key.stream().map(index -> fields.get(index).getName()).toList());
   }
 
   /** Returns the column of that spelling, or else the only one that differs in letter case. */

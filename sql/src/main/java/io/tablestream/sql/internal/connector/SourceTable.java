@@ -7,7 +7,9 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.MessageSource;
 import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jobs.internal.QuerySource;
@@ -32,8 +34,14 @@ final class SourceTable {
    *
    * @param oldRows whether its log holds whole old rows
    * @param fields one for each declared column
+   * @param topic how its messages are read, if it is a topic
    */
-  record Found(QuerySource.Database database, Table table, boolean oldRows, List<Field> fields) {}
+  record Found(
+      QuerySource.Database database,
+      Table table,
+      boolean oldRows,
+      List<Field> fields,
+      @Nullable Topic topic) {}
 
   private final Options options;
   private final Declared declared;
@@ -54,6 +62,14 @@ final class SourceTable {
 
   /** Returns whether every row is an insert. */
   boolean appends() {
+    if (asksForInserts()) {
+      return true;
+    }
+    Topic topic = found().topic();
+    return topic != null && !topic.isChangelog();
+  }
+
+  private boolean asksForInserts() {
     return options.isBatch() || options.get(Options.MODE) == Options.Mode.APPEND;
   }
 
@@ -77,7 +93,20 @@ final class SourceTable {
     try (Source source = connector.source(address, notice -> {});
         History history = connector.history(address, notice -> {})) {
       Selection selection = new Selection(List.of(options.table()), List.of());
+      if (source instanceof MessageSource topics) {
+        topics.assume(
+            name ->
+                new MessageSource.Prior(
+                    new Selection.Declared(declared.asTopic().shape(), ""), null, () -> null));
+      }
       List<Table> tables = source.survey(selection, ANY_SLOT, findings);
+      Topic topic =
+          source instanceof MessageSource topics && !tables.isEmpty()
+              ? topics.topic(tables.get(0).name())
+              : null;
+      if (topic != null) {
+        check(topic);
+      }
       // Whether the user may make the publication is checked when the job starts.
       findings.problems().removeIf(problem -> problem.remedy().contains('"' + ANY_SLOT + '"'));
       if (tables.size() > 1) {
@@ -88,7 +117,11 @@ final class SourceTable {
       }
       Fatal.ifAny(findings.problems());
       Table table = tables.get(0);
-      boolean oldRows = history.tracked().contains(table.name());
+      // With no key, each of a topic's changes has its old row, or is an error.
+      boolean oldRows =
+          topic == null
+              ? history.tracked().contains(table.name())
+              : declared.key().isEmpty() && !topic.is(Topic.Setting.UPSERT);
       List<Field> fields = declared.fields().stream().map(f -> match(table, f, findings)).toList();
       checkKey(table, fields, oldRows, findings);
       Fatal.ifAny(findings.problems());
@@ -96,7 +129,22 @@ final class SourceTable {
           new QuerySource.Database(address, source.identity(), source.instance()),
           table,
           oldRows,
-          fields);
+          fields,
+          topic);
+    }
+  }
+
+  private void check(Topic topic) {
+    if (topic.onError() == Topic.OnError.DEAD_LETTER) {
+      throw new Fatal(
+          "A source of Flink's has no table for dead letters.",
+          "Use on-error=fail or on-error=skip, or a CDC table on a stream.");
+    }
+    if (topic.isChangelog() && options.isBatch()) {
+      throw new Fatal(
+          "The topic %s is a changelog, and batch mode takes only inserts."
+              .formatted(options.table()),
+          "Run in streaming mode with 'once' = 'true', or query a table made by CREATE SOURCE TABLE.");
     }
   }
 
@@ -149,7 +197,7 @@ final class SourceTable {
     for (int index : declared.key()) {
       key.add(fields.get(index) instanceof Field.OfTable field ? field.column() : "");
     }
-    if (appends() && !options.isBatch()) {
+    if (asksForInserts() && !options.isBatch()) {
       if (!key.isEmpty()) {
         findings.problem(
             "With 'mode' = 'append', a key of %s has a row for each change."

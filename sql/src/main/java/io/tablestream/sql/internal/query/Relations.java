@@ -4,6 +4,7 @@ import io.tablestream.sql.internal.syntax.Fragment;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
 import java.util.List;
+import java.util.Set;
 
 /** Says what the names in a query's FROM clauses mean. */
 public interface Relations {
@@ -30,8 +31,14 @@ public interface Relations {
    *
    * @param path the parts of its name in Flink
    * @param columns all of its columns, in order; a stream's end in those of {@link Metadata}
+   * @param hidden those that no star takes
    */
-  record Known(List<String> path, List<String> columns, boolean isStream) implements Relation {}
+  record Known(List<String> path, List<String> columns, boolean isStream, Set<String> hidden)
+      implements Relation {
+    public Known(List<String> path, List<String> columns, boolean isStream) {
+      this(path, columns, isStream, isStream ? Set.of(Metadata.SEQUENCE) : Set.of());
+    }
+  }
 
   /**
    * A view, whose query takes its name's place.

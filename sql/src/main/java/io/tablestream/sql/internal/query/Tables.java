@@ -88,14 +88,10 @@ final class Tables {
     List<Field> fields = new ArrayList<>();
     for (String column : known.columns()) {
       Role role =
-          !known.isStream() || !Metadata.NAMES.contains(column)
-              ? Role.PLAIN
-              : column.equals(Metadata.SEQUENCE) ? Role.HIDDEN : Role.METADATA;
-      fields.add(
-          new Field(
-              column,
-              new Field.Origin(known, column),
-              column.equals(Offsets.NUMBER) ? Role.HIDDEN : role));
+          known.hidden().contains(column)
+              ? Role.HIDDEN
+              : known.isStream() && Metadata.NAMES.contains(column) ? Role.METADATA : Role.PLAIN;
+      fields.add(new Field(column, new Field.Origin(known, column), role));
     }
     String path = known.path().stream().map(FlinkText::quote).collect(joining("."));
     return new Rows(new Sql().add(path, at), fields, true);

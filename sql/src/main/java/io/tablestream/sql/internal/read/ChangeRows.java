@@ -13,6 +13,7 @@ import java.util.List;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -51,17 +52,17 @@ final class ChangeRows extends RichMapFunction<byte[], RowData> {
 
   @Override
   public void open(OpenContext context) {
-    rows = maximum(ROWS + stream);
-    version = maximum(VERSION + stream);
+    rows = maximum(getRuntimeContext(), ROWS + stream);
+    version = maximum(getRuntimeContext(), VERSION + stream);
   }
 
   /** A maximum, not a sum, since a query may read one stream several times, even in one task. */
-  private LongMaximum maximum(String name) {
-    if (getRuntimeContext().<Long, Long>getAccumulator(name) instanceof LongMaximum known) {
+  static LongMaximum maximum(RuntimeContext task, String name) {
+    if (task.<Long, Long>getAccumulator(name) instanceof LongMaximum known) {
       return known;
     }
     LongMaximum added = new LongMaximum(0);
-    getRuntimeContext().addAccumulator(name, added);
+    task.addAccumulator(name, added);
     return added;
   }
 

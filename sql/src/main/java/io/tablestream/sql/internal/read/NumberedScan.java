@@ -6,6 +6,8 @@ import io.tablestream.internal.model.Kind;
 import io.tablestream.sql.internal.query.Offsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.MapFunction;
@@ -25,6 +27,12 @@ public record NumberedScan(Scan inner) implements Scan {
     return Stream.concat(
             inner.columns().stream(), Stream.of(Columns.of(Offsets.NUMBER, Kind.BIGINT)))
         .toList();
+  }
+
+  @Override
+  public Set<String> hidden() {
+    return Stream.concat(inner.hidden().stream(), Stream.of(Offsets.NUMBER))
+        .collect(Collectors.toSet());
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.tablestream.sql.internal.read;
 import io.tablestream.internal.model.Column;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -15,6 +16,11 @@ import org.apache.flink.table.types.logical.RowType;
 /** Something that a query reads to its end. */
 public interface Scan {
   List<Column> columns();
+
+  /** Returns the names of the columns that a query gets only if it names them. */
+  default Set<String> hidden() {
+    return Set.of();
+  }
 
   /** Returns whether a column's values are of its type only once Flink has them as that type. */
   default boolean converts(Column column) {

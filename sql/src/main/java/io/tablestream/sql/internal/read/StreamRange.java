@@ -63,6 +63,11 @@ public record StreamRange(
 
   /** Gives, in commit order, the changes that bear on the stream's rows. */
   void read(Consumer<RowChange> out) {
+    read(out, letter -> {});
+  }
+
+  /** Also gives the messages of a topic that have no row, as rows of {@link DeadLetters}. */
+  public void read(Consumer<RowChange> out, Consumer<RowChange> passedOver) {
     try (History history = Connector.of(address).history(address, new Notices(""))) {
       if (initialRows != null) {
         history.readRows(table, initialRows, from.moment(), out);
@@ -80,6 +85,10 @@ public record StreamRange(
           start(history),
           until,
           change -> {
+            if (!change.table().equals(table.name())) {
+              passedOver.accept(change);
+              return true;
+            }
             boolean hasOldRow = afterOldRow.getPlain();
             afterOldRow.setPlain(change.op() == RowChange.Op.UPDATE_BEFORE);
             if (start == null || change.order().compareTo(start) >= 0) {

@@ -2,10 +2,14 @@ package io.tablestream.sql.internal.read;
 
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.query.Metadata;
 import io.tablestream.sql.internal.stream.StreamColumns;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobExecutionResult;
@@ -22,8 +26,24 @@ import org.jspecify.annotations.Nullable;
  */
 public record StreamScan(StreamEntry stream, Table table, Supplier<StreamRange> range)
     implements Scan {
-  /** How many rows a stream has given, and the highest version among them, or 0. */
-  public record Tally(long rows, long version) {}
+  /**
+   * How many rows a stream has given, and the highest version among them, or 0.
+   *
+   * @param passedOver how many of a topic's messages have given none
+   */
+  public record Tally(long rows, long version, long passedOver) {}
+
+  @Override
+  public Set<String> hidden() {
+    Topic topic = stream.topic();
+    Set<String> hidden =
+        new HashSet<>(
+            topic == null || topic.isChangelog() ? List.of(Metadata.SEQUENCE) : Metadata.NAMES);
+    if (topic != null) {
+      table.columns().stream().skip(topic.columns().size()).map(Column::name).forEach(hidden::add);
+    }
+    return hidden;
+  }
 
   @Override
   public List<Column> columns() {
@@ -52,10 +72,7 @@ public record StreamScan(StreamEntry stream, Table table, Supplier<StreamRange> 
         changes.needsNetting()
             ? Net.of(env, changes)
             : Scan.once(
-                env,
-                changes.name().toString(),
-                (once, out) -> changes.read(change -> out.collect(Packed.pack(change))),
-                Packed.TYPE);
+                env, changes.name().toString(), new RangeReader(stream.id(), changes), Packed.TYPE);
     return packed.map(rows, projection.info()).name("Rows").forceNonParallel();
   }
 
@@ -64,6 +81,10 @@ public record StreamScan(StreamEntry stream, Table table, Supplier<StreamRange> 
     Long rows = job.getAccumulatorResult(ChangeRows.ROWS + stream.id());
     return rows == null
         ? null
-        : new Tally(rows, job.<Long>getAccumulatorResult(ChangeRows.VERSION + stream.id()));
+        : new Tally(
+            rows,
+            job.<Long>getAccumulatorResult(ChangeRows.VERSION + stream.id()),
+            Objects.requireNonNullElse(
+                job.<Long>getAccumulatorResult(RangeReader.PASSED_OVER + stream.id()), 0L));
   }
 }

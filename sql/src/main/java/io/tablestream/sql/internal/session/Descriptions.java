@@ -6,6 +6,7 @@ import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Values;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Secrets;
 import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
@@ -114,14 +115,22 @@ final class Descriptions {
     properties.add(Map.entry("initial_rows_pending", stream.initialRows() != null));
     properties.add(Map.entry("created", AsOf.print(stream.definition().created())));
     properties.add(Map.entry("slot", stream.slot()));
+    Topic topic = stream.topic();
+    if (topic != null) {
+      properties.add(Map.entry("type", topic.format()));
+      properties.add(Map.entry("key", String.join(", ", topic.key())));
+      properties.add(Map.entry("on_error", topic.onError()));
+      properties.add(Map.entry("on_gap", topic.onGap()));
+    }
     if (line.status() != null && line.status().stale() == null && stream.cdcTable() == null) {
       Table table = Reach.table(context.connections(), stream);
       properties.add(
           Map.entry(
               "columns",
-              StreamColumns.of(stream.definition(), table).stream()
-                  .map(column -> column.name() + " " + column.type())
-                  .collect(joining(", "))));
+              (topic == null ? StreamColumns.of(stream.definition(), table) : topic.columns())
+                  .stream()
+                      .map(column -> column.name() + " " + column.type())
+                      .collect(joining(", "))));
     }
     CdcEntry cdcTable =
         stream.cdcTable() == null ? null : context.catalog().cdcTables().withId(stream.cdcTable());

@@ -18,6 +18,7 @@ import io.tablestream.sql.internal.stream.Upkeep;
 import io.tablestream.sql.internal.syntax.Statement;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** CREATE, DROP and USE LOCATION. Each returns the sentence that says what it has done. */
 final class LocationStatements {
@@ -35,11 +36,10 @@ final class LocationStatements {
     if (!source.matches("[a-z]{1,20}")) {
       throw new Fatal(
           "CREATE LOCATION needs the kind of its database.",
-          "Add SOURCE = POSTGRES, MYSQL, MONGODB or DUCKDB.");
+          "Add SOURCE = POSTGRES, MYSQL, MONGODB, KAFKA or DUCKDB.");
     }
     Connector connector = Connector.of(source);
-    String url =
-        new Options("CREATE LOCATION", create.options(), "SOURCE", "URL").required("URL").strip();
+    String url = url(connector, create.options());
     String scheme = connector.schemes().get(0);
     Location location = new Location(create.name().spelling(), scheme, url);
     if (!url.contains("${")) {
@@ -57,6 +57,16 @@ final class LocationStatements {
       throw new Fatal(exists, "Write IF NOT EXISTS to keep it, or drop it first.");
     }
     return exists;
+  }
+
+  /** BROKERS is an address that may leave out its scheme. */
+  private static String url(Connector connector, Map<String, String> given) {
+    String option = connector.hasTopics() && !given.containsKey("url") ? "BROKERS" : "URL";
+    String text = new Options("CREATE LOCATION", given, "SOURCE", option).required(option).strip();
+    String start = connector.schemes().get(0) + "://";
+    return option.equals("URL") || text.startsWith(start)
+        ? text
+        : start + text.replaceAll(",\\s+", ",");
   }
 
   String use(Statement.UseLocation use) {

@@ -128,6 +128,12 @@ public final class Lookup {
     return found;
   }
 
+  /** Returns what a statement writes to: a table, or a stream on a topic. */
+  public FullName written(Name name) {
+    StreamEntry stream = findTable(name) == null ? findStream(name) : null;
+    return stream != null && stream.topic() != null ? stream.name() : table(name);
+  }
+
   public Table describe(FullName table) {
     Table found = connections.store(table.location()).describe(table.inLocation());
     if (found == null) {

@@ -1,5 +1,7 @@
 package io.tablestream.sql.internal.session;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.catalog.FullName;
@@ -139,6 +141,7 @@ final class Queries {
         scans.computeIfAbsent(path, same -> scan.get()).columns().stream()
             .map(Column::name)
             .toList(),
-        isStream);
+        isStream,
+        requireNonNull(scans.get(path)).hidden());
   }
 }

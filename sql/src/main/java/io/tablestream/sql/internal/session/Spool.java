@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,20 @@ final class Spool implements Iterable<byte[]>, AutoCloseable {
   private long count;
 
   Spool(Iterator<List<@Nullable String>> rows) {
+    this(
+        out -> {
+          RowBuilder builder = new RowBuilder(1024);
+          rows.forEachRemaining(
+              values -> {
+                builder.begin(values.size());
+                values.forEach(builder::add);
+                out.accept(builder.take());
+              });
+        });
+  }
+
+  /** Takes the rows that a reader gives. */
+  Spool(Consumer<Consumer<byte[]>> rows) {
     try {
       // Where the system allows it, this unlinks the file at once, so that a kill leaves nothing.
       file =
@@ -47,18 +62,20 @@ final class Spool implements Iterable<byte[]>, AutoCloseable {
     }
   }
 
-  private void write(Iterator<List<@Nullable String>> rows) {
+  private void write(Consumer<Consumer<byte[]>> rows) {
     DataOutputStream out =
         new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
-    RowBuilder builder = new RowBuilder(1024);
+    rows.accept(
+        row -> {
+          try {
+            out.writeInt(row.length);
+            out.write(row);
+            count++;
+          } catch (IOException e) {
+            throw failure(e);
+          }
+        });
     try {
-      for (; rows.hasNext(); count++) {
-        List<@Nullable String> values = rows.next();
-        builder.begin(values.size());
-        values.forEach(builder::add);
-        out.writeInt(builder.size());
-        out.write(builder.take());
-      }
       out.flush();
     } catch (IOException e) {
       throw failure(e);

@@ -63,7 +63,7 @@ final class Statements {
     } else if (statement instanceof Statement.AlterStream alter) {
       return streams.alter(alter);
     } else if (statement instanceof Statement.AlterTopicStream alter) {
-      throw streams.refusal(alter);
+      return new TopicStatements(context).alter(alter);
     } else if (statement instanceof Statement.DropStream drop) {
       return streams.drop(drop);
     } else if (statement instanceof Statement.CreateCdcTable create) {

@@ -27,7 +27,12 @@ final class StreamListing {
           .text("name", line -> line.stream().name().inLocation().table())
           .text("location", line -> line.stream().location())
           .text("schema_name", line -> line.stream().name().inLocation().schema())
-          .text("source", line -> line.stream().table())
+          .text(
+              "source",
+              line ->
+                  line.stream().topic() == null
+                      ? line.stream().table()
+                      : line.stream().table().table())
           .text("mode", line -> line.stream().definition().mode())
           .text("position", line -> line.stream().cursor().place())
           .with(

@@ -64,16 +64,20 @@ final class StreamStatements {
             List.of(),
             false,
             options.flag(Streams.INITIAL_ROWS, false),
-            create.asOf() == null ? null : AsOf.parse(create.asOf(), context.settings().zone())));
+            create.asOf() == null ? null : AsOf.parse(create.asOf(), context.settings().zone()),
+            null));
   }
 
   String create(Statement.CreateStream create) {
-    for (String other : List.of("topic", "kafka_topic")) {
-      if (create.options().containsKey(other)) {
-        throw new Fatal(
-            "This release has no streams on topics.",
-            "Name a table with TABLE = 'schema.table', or a collection with COLLECTION = 'database.collection'.");
-      }
+    if (TopicStatements.namesTopic(create.options())) {
+      TopicStatements topics = new TopicStatements(context);
+      String location = topics.location(create.options());
+      return create(
+          topics.request(
+              name(create.name(), location),
+              ifExists(create.orReplace(), create.ifNotExists()),
+              create.columns(),
+              create.options()));
     }
     if (create.options().containsKey("collection")) {
       return createOnCollection(create);
@@ -103,6 +107,7 @@ final class StreamStatements {
             create.columns(),
             true,
             false,
+            null,
             null));
   }
 
@@ -136,6 +141,7 @@ final class StreamStatements {
             List.of(),
             true,
             false,
+            null,
             null));
   }
 
@@ -145,6 +151,11 @@ final class StreamStatements {
     String location =
         named == null ? context.settings().location() : lookup.location(new Ident(named, false));
     context.connections().history(location); // A location with no log says so before all else.
+    if (context.connections().location(location).connector().hasTopics()) {
+      throw new Fatal(
+          "The location " + location + " has topics.",
+          "Name one with TOPIC = '...' TYPE = 'JSON'.");
+    }
     if (context.connections().location(location).connector().hasCollections() != collection) {
       throw new Fatal(
           "The location %s has %s."
@@ -212,13 +223,6 @@ final class StreamStatements {
     StreamEntry stream = lookup.stream(alter.name());
     streams.alter(stream, alter.properties());
     return "Set the properties of " + stream.name() + ".";
-  }
-
-  Fatal refusal(Statement.AlterTopicStream alter) {
-    return new Fatal(
-        "%s is only for a stream on a Kafka topic, and %s is on a table."
-            .formatted(alter.action(), lookup.stream(alter.name()).name()),
-        "Consume the stream, then create it anew.");
   }
 
   String drop(Statement.DropStream drop) {

@@ -6,7 +6,10 @@ import io.tablestream.TableName;
 import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.edit.Outcome;
+import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.DeadLetters;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.StreamEntry;
@@ -17,6 +20,7 @@ import io.tablestream.sql.internal.engine.QueryRows;
 import io.tablestream.sql.internal.query.Relations;
 import io.tablestream.sql.internal.read.StreamScan;
 import io.tablestream.sql.internal.stream.Consumption;
+import io.tablestream.sql.internal.stream.Reach;
 import io.tablestream.sql.internal.stream.Reading;
 import io.tablestream.sql.internal.syntax.Fragment;
 import io.tablestream.sql.internal.syntax.Name;
@@ -63,8 +67,28 @@ final class Transaction implements AutoCloseable {
           target + " is a CDC table, which only its stream may change.",
           "Change its source, or first run: DROP CDC TABLE " + target + ";");
     }
-    edits.addAll(Binder.bind(write, new Names(target)).edits());
+    StreamEntry stream = context.catalog().streams().find(target);
+    if (stream == null) {
+      edits.addAll(Binder.bind(write, new Names(target, null)).edits());
+    } else {
+      edits.add(produce(write, stream));
+    }
     statements.add(Map.entry(target, edits.size() - 1));
+  }
+
+  private Edit produce(Statement.Write write, StreamEntry stream) {
+    Topic topic = stream.topic();
+    if (topic == null || !(write instanceof Statement.Insert insert) || insert.overwrite()) {
+      throw new Fatal(
+          stream.name() + " is a stream, not a table.",
+          "Only one on a topic takes rows, and only by INSERT INTO.");
+    }
+    Reach.table(context.connections(), stream); // A topic that is gone is said at once.
+    List<Column> columns =
+        topic.columns().stream().filter(column -> !Topic.isMetadata(column.name())).toList();
+    Names names = new Names(stream.name(), topic.with(columns, topic.key()).table(stream.table()));
+    return new Edit.Produce(
+        (Edit.OfRows) Binder.bind(write, names).edits().get(0), stream.cursor().shape());
   }
 
   private String location() {
@@ -99,6 +123,7 @@ final class Transaction implements AutoCloseable {
       }
     }
     List<Consumption.Move> moves = new ArrayList<>();
+    List<String> notices = new ArrayList<>();
     long consumed = 0;
     for (StreamEntry stream : reading.consumed()) {
       StreamScan.Tally tally =
@@ -109,16 +134,40 @@ final class Transaction implements AutoCloseable {
               .orElseGet(() -> count(stream));
       consumed += tally.rows();
       moves.add(reading.move(stream, tally.version()));
+      keepLetters(stream, tally.passedOver(), inputs, notices);
     }
     context.cancellation().check();
     context.connections().store(location()).useZone(context.settings().zone());
     List<Outcome> outcomes =
         new Consumption(context.connections()).commit(location(), edits, inputs, moves);
+    notices.forEach(context::notice);
     return new Done(
         statements.stream()
             .map(each -> Map.entry(each.getKey().toString(), outcomes.get(each.getValue())))
             .toList(),
         moves.isEmpty() ? null : consumed);
+  }
+
+  private void keepLetters(
+      StreamEntry stream, long count, List<Input> inputs, List<String> notices) {
+    Reading.Found found = reading.found(stream);
+    Topic topic = found.stream().topic();
+    String outcome = "are skipped";
+    if (topic != null && topic.onError() == Topic.OnError.DEAD_LETTER) {
+      Table table = Letters.table(context, stream, statements.get(0).getKey());
+      outcome = "are in " + new FullName(location(), table.name());
+      if (count > 0) {
+        Spool spool = Letters.spool(context, found);
+        spools.add(spool);
+        edits.add(Letters.insert(table, inputs.size()));
+        inputs.add(new Input(DeadLetters.COLUMNS, spool));
+      }
+    }
+    if (count > 0) {
+      notices.add(
+          "The messages of the stream %s that give no row %s: %s."
+              .formatted(stream.name(), outcome, count));
+    }
   }
 
   /**
@@ -143,8 +192,12 @@ final class Transaction implements AutoCloseable {
   private final class Names implements Binder.Context {
     private final FullName target;
 
-    Names(FullName target) {
+    /** What a stream's topic takes, if that is the target. */
+    private final @Nullable Table topic;
+
+    Names(FullName target, @Nullable Table topic) {
       this.target = target;
+      this.topic = topic;
     }
 
     @Override
@@ -154,7 +207,7 @@ final class Transaction implements AutoCloseable {
 
     @Override
     public Table existing() {
-      return context.lookup().describe(target);
+      return topic != null ? topic : context.lookup().describe(target);
     }
 
     @Override

@@ -44,7 +44,7 @@ final class Writes {
       return;
     }
     try (Transaction transaction = new Transaction(context)) {
-      writes.forEach(write -> transaction.add(write, lookup.table(write.table())));
+      writes.forEach(write -> transaction.add(write, lookup.written(write.table())));
       finish(
           transaction,
           writes.get(0) instanceof Statement.Truncate

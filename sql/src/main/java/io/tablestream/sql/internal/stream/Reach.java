@@ -8,6 +8,7 @@ import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Problem;
 import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
@@ -25,11 +26,18 @@ public final class Reach {
     private final String reason;
 
     public Stale(FullName stream, String reason) {
+      this(
+          stream,
+          reason,
+          "Start it anew with CREATE OR REPLACE, and with 'SHOW_INITIAL_ROWS' = 'TRUE' if its targets must be filled again.");
+    }
+
+    Stale(FullName stream, String reason, String remedy) {
       super(
           new Problem(
                   "The stream %s is stale: %s. Going on would miss changes."
                       .formatted(stream, reason),
-                  "Start it anew with CREATE OR REPLACE, and with 'SHOW_INITIAL_ROWS' = 'TRUE' if its targets must be filled again.")
+                  remedy)
               .toString(),
           null);
       this.reason = reason;
@@ -79,6 +87,9 @@ public final class Reach {
       return settled;
     }
     Cursor applied = applied(connections.progress(table), settled);
+    if (applied == null && settled.topic() != null) {
+      return settled;
+    }
     if (applied == null) {
       throw new Loading(settled.name(), table.name());
     }
@@ -89,6 +100,11 @@ public final class Reach {
   public static @Nullable Cursor applied(@Nullable Progress progress, StreamEntry stream) {
     Progress.OfTable table = progress == null ? null : progress.tables().get(stream.table());
     String shape = table == null ? null : table.shape();
+    Topic topic = stream.topic();
+    if (shape != null && topic != null) {
+      // The stream's settings may have been altered since, and a reload may have taken a new topic.
+      shape = topic.with(Topic.Setting.ID, Topic.parse(shape).id()).shape();
+    }
     return progress == null || shape == null
         ? null
         : new Cursor(new Moment(progress.position().place(), progress.asOf()), shape);
@@ -96,6 +112,23 @@ public final class Reach {
 
   /** Returns the stream's table, or throws {@link Stale}. */
   public static History.Current check(History history, StreamEntry stream) {
+    Topic topic = stream.topic();
+    if (topic != null) {
+      History.Current current = describe(history, stream);
+      String lost =
+          topic.onGap() == Topic.OnGap.SKIP
+              ? null
+              : history.gap(stream.slot(), stream.cursor().place());
+      if (lost != null) {
+        throw new Stale(
+            stream.name(),
+            lost,
+            "To go on without those messages: ALTER STREAM "
+                + stream.name()
+                + " SET PARTITION ... OFFSET ...");
+      }
+      return current;
+    }
     String gap = history.gap(stream.slot(), stream.cursor().place());
     // A running job may have released the log since its progress was read. It finds a real gap
     // itself.
@@ -117,7 +150,10 @@ public final class Reach {
     try {
       return history.describe(stream.slot(), stream.table(), stream.cursor().shape());
     } catch (Doubt.Raised raised) {
-      throw new Stale(stream.name(), reason(raised.doubt()));
+      throw stream.topic() == null
+          ? new Stale(stream.name(), reason(raised.doubt()))
+          : new Stale(
+              stream.name(), reason(raised.doubt()), "Start it anew with CREATE OR REPLACE.");
     }
   }
 

@@ -93,7 +93,9 @@ public final class Reading implements AutoCloseable {
       Moment end =
           purpose == Purpose.EXPLAIN
               ? stream.cursor().moment()
-              : ends.computeIfAbsent(stream.location(), location -> history.now());
+              : stream.topic() != null
+                  ? history.now(stream.table())
+                  : ends.computeIfAbsent(stream.location(), location -> history.now());
       found.put(stream.id(), new Found(stream, Reach.check(history, stream), end));
     }
     ends.keySet().forEach(this::noticeUntracked);

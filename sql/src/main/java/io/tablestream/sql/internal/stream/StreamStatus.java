@@ -8,6 +8,7 @@ import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Moment;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.sql.internal.catalog.Locks;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +74,9 @@ public record StreamStatus(
 
   private static List<StreamStatus> ofSlot(
       History history, String slot, List<StreamEntry> streams) {
+    if (streams.get(0).topic() != null) {
+      return List.of(ofTopic(history, streams.get(0)));
+    }
     Moment now = history.now();
     List<StreamStatus> all = new ArrayList<>();
     Map<StreamEntry, History.Current> readable = new LinkedHashMap<>();
@@ -109,6 +114,24 @@ public record StreamStatus(
                         ? new Cursor(now, table.shape())
                         : null)));
     return all;
+  }
+
+  /** A message that cannot be read is data too. */
+  private static StreamStatus ofTopic(History history, StreamEntry stream) {
+    try {
+      Table table = Reach.check(history, stream).table();
+      String lenient =
+          requireNonNull(stream.topic()).with(Topic.Setting.ON_ERROR, Topic.OnError.SKIP).shape();
+      AtomicBoolean any = new AtomicBoolean();
+      history.read(
+          stream.slot(),
+          Map.of(table, new Cursor(stream.cursor().moment(), lenient)),
+          history.now(stream.table()).place(),
+          change -> !any.compareAndSet(false, true));
+      return new StreamStatus(stream, any.get(), 0, null, null);
+    } catch (Reach.Stale stale) {
+      return new StreamStatus(stream, false, 0, stale.reason(), null);
+    }
   }
 
   private static StreamStatus stale(History history, StreamEntry stream, String reason) {

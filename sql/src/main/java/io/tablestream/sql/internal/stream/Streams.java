@@ -5,12 +5,15 @@ import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.MessageHistory;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Holdings;
 import io.tablestream.sql.internal.catalog.Locks;
+import io.tablestream.sql.internal.catalog.OnTruncate;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.syntax.Statement;
 import java.time.Instant;
@@ -47,11 +50,19 @@ public final class Streams {
       List<Statement.ColumnDefinition> columns,
       boolean ownSlot,
       boolean initialRows,
-      @Nullable Instant asOf) {
+      @Nullable Instant asOf,
+      @Nullable OnTopic topic) {
     FullName table() {
       return new FullName(name.location(), definition.table());
     }
   }
+
+  /**
+   * What a stream on a topic declares.
+   *
+   * @param partitions see {@link MessageHistory#declare}
+   */
+  public record OnTopic(Topic declared, int partitions) {}
 
   private final Connections connections;
   private final Catalog catalog;
@@ -107,6 +118,13 @@ public final class Streams {
     String location = request.name().location();
     History history = connections.history(location);
     StreamEntry.Definition asked = request.definition();
+    OnTopic topic = request.topic();
+    if (topic != null) {
+      Cursor earliest =
+          ((MessageHistory) history).declare(asked.table(), topic.declared(), topic.partitions());
+      return new StreamEntry(
+          UUID.randomUUID().toString(), request.name(), asked, slot, earliest, null, null, null);
+    }
     if (request.initialRows() && request.asOf() != null) {
       throw new Fatal(
           INITIAL_ROWS
@@ -167,7 +185,20 @@ public final class Streams {
             "Consume it, then use CREATE OR REPLACE TABLE STREAM.");
       }
     }
-    Options options = new Options("ALTER STREAM", properties, ON_TRUNCATE, COMMENT);
+    Options options =
+        named.topic() == null
+            ? new Options("ALTER STREAM", properties, ON_TRUNCATE, COMMENT)
+            : new Options(
+                "ALTER STREAM",
+                properties,
+                TopicStreams.ON_ERROR,
+                TopicStreams.ON_GAP,
+                ON_TRUNCATE,
+                COMMENT);
+    options.choice(ON_TRUNCATE, OnTruncate.FAIL); // A wrong value is refused before any is set.
+    if (named.topic() != null) {
+      new TopicStreams(connections).move(named, now -> TopicStreams.with(now, options));
+    }
     try (Locks.Lock unused = catalog.locks().stream(named)) {
       StreamEntry.Definition now = catalog.streams().refresh(named).definition();
       String comment = options.text(COMMENT);

@@ -104,12 +104,16 @@ public sealed interface Statement {
   /** {@code ALTER [TABLE] STREAM s SET PROPERTIES (...)}. */
   record AlterStream(Name name, Map<String, String> properties) implements Statement {}
 
-  /**
-   * {@code ALTER STREAM s SET PARTITION ...} or {@code ADD COLUMN ...}, which only a topic allows.
-   *
-   * @param action those two words
-   */
-  record AlterTopicStream(Name name, String action) implements Statement {}
+  /** An ALTER STREAM that only a topic allows. */
+  sealed interface AlterTopicStream extends Statement {
+    Name name();
+  }
+
+  /** {@code ALTER STREAM s SET PARTITION p OFFSET n}. */
+  record SetOffset(Name name, int partition, long offset) implements AlterTopicStream {}
+
+  /** {@code ALTER STREAM s ADD COLUMN ...}. */
+  record AddColumn(Name name, ColumnDefinition column) implements AlterTopicStream {}
 
   /** {@code DROP [TABLE] STREAM}. */
   record DropStream(Name name, boolean ifExists) implements Statement {}

@@ -70,14 +70,15 @@ final class StreamParser {
     Name name = in.name("a stream's name");
     if (in.accept("ADD")) {
       in.accept("COLUMN");
-      new TableParser(in).column();
-      return new Statement.AlterTopicStream(name, "ADD COLUMN");
+      return new Statement.AddColumn(name, new TableParser(in).column());
     }
     if (in.accept("SET", "PARTITION")) {
-      in.integer("a partition", 0, Integer.MAX_VALUE);
+      int partition = in.integer("a partition", 0, Integer.MAX_VALUE);
       in.expect("OFFSET");
-      in.value();
-      return new Statement.AlterTopicStream(name, "SET PARTITION");
+      if (in.peek().type() != Token.Type.NUMBER || !in.peek().text().matches("[0-9]{1,18}")) {
+        throw in.expected("an offset of 0 or more");
+      }
+      return new Statement.SetOffset(name, partition, Long.parseLong(in.take().text()));
     }
     if (!in.accept("SET")) {
       throw in.expected("SET PROPERTIES, SET PARTITION or ADD COLUMN");

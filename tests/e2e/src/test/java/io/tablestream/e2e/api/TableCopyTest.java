@@ -100,7 +100,8 @@ class TableCopyTest extends TwoDatabases {
         List.of(columns),
         new Address(to),
         COPY,
-        new Caller.InSql("run ALTER CDC TABLE t RELOAD", "give this table another name"));
+        new Caller.InSql("run ALTER CDC TABLE t RELOAD", "give this table another name"),
+        null);
   }
 
   private void run(TableCopy copy, Flag... more) {

@@ -12,6 +12,11 @@ public interface SourceFixture extends AutoCloseable {
   /** Creates a table with an integer key {@code id} and a text {@code v}, that logs old rows. */
   TableName create(String table);
 
+  /** Returns the word that a table was created with. */
+  default String shortName(TableName table) {
+    return table.table();
+  }
+
   /** Returns the columns that such a table is read as. The first is its key. */
   default List<String> columns() {
     return List.of("id", "v");

@@ -3,8 +3,8 @@ package io.tablestream.kafka.internal.sink;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableName;
-import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.StageRow;
 import io.tablestream.internal.spi.Staged;

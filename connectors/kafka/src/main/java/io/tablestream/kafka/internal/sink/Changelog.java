@@ -202,7 +202,8 @@ final class Changelog {
   private void send(byte @Nullable [] key, byte @Nullable [] value, byte[] shown) {
     // The producer keeps this for each message that it holds, so it must not keep a large row.
     byte[] start = shown.length <= MOST_SHOWN ? shown : Arrays.copyOf(shown, MOST_SHOWN + 1);
-    sender.send(messages.message(key, value), () -> "the row " + show(start) + " of " + table.name());
+    sender.send(
+        messages.message(key, value), () -> "the row " + show(start) + " of " + table.name());
   }
 
   private byte[] key(byte[] row) {

@@ -114,7 +114,8 @@ final class Fitting {
       for (Progress.OfTable table : other.tables().values()) {
         if (!other.name().equals(run.name())
             && !(shareable.contains(table.target()) && Outlet.isShared(table.shape()))) {
-          owners.put(Layout.fold(layout.topic(table.target())), "replication '" + other.name() + "'");
+          owners.put(
+              Layout.fold(layout.topic(table.target())), "replication '" + other.name() + "'");
         }
       }
     }

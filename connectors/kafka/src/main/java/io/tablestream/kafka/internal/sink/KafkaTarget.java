@@ -54,7 +54,9 @@ public final class KafkaTarget implements Target {
 
   @Override
   public String identity() {
-    return "kafka:" + brokers.clusterId() + (layout.prefix().isEmpty() ? "" : "/" + layout.prefix());
+    return "kafka:"
+        + brokers.clusterId()
+        + (layout.prefix().isEmpty() ? "" : "/" + layout.prefix());
   }
 
   @Override

@@ -35,7 +35,8 @@ final class Mirrors {
     Mirror mirror = new Mirror(pad, ++made);
     for (TopicPartition partition : Topics.partitions(topic)) {
       long start = topics.start(partition);
-      if (start > 0 && topics.settings(topic.name()).getOrDefault(Layout.POLICY, "").contains("delete")) {
+      if (start > 0
+          && topics.settings(topic.name()).getOrDefault(Layout.POLICY, "").contains("delete")) {
         throw unusable(table, topic.name(), "has lost its oldest messages");
       }
       topics.read(

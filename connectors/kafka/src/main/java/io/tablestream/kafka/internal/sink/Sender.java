@@ -59,7 +59,8 @@ final class Sender implements AutoCloseable {
       // The client has no exception of its own for this answer.
       if (ExceptionUtils.findThrowableWithMessage(e, "transaction.max.timeout.ms").isPresent()) {
         throw new Fatal(
-            "The %s allows no transaction of %d ms.".formatted(brokers, timeout(brokers).toMillis()),
+            "The %s allows no transaction of %d ms."
+                .formatted(brokers, timeout(brokers).toMillis()),
             "Set " + TIMEOUT + " in the address to its transaction.max.timeout.ms, or raise that.",
             e);
       }

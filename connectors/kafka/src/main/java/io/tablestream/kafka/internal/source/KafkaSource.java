@@ -1,0 +1,264 @@
+package io.tablestream.kafka.internal.source;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.spi.DeadLetters;
+import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Log;
+import io.tablestream.internal.spi.MessageSource;
+import io.tablestream.internal.spi.Topic;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
+import io.tablestream.kafka.internal.Brokers;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.common.acl.AclOperation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cluster's topics as a source. Nothing is held in it: messages go by retention, whoever reads
+ * them.
+ */
+public final class KafkaSource implements MessageSource {
+  private final Brokers brokers;
+  private final Topics topics;
+  private final Consumer<String> notices;
+  private final Map<String, Topic> surveyed = new LinkedHashMap<>();
+  private Function<TableName, Prior> priors = name -> new Prior(null, null, () -> null);
+
+  public KafkaSource(Brokers brokers, Consumer<String> notices) {
+    this.brokers = brokers;
+    this.topics = new Topics(brokers);
+    this.notices = notices;
+  }
+
+  @Override
+  public String identity() {
+    return "kafka:" + brokers.clusterId();
+  }
+
+  @Override
+  public String instance() {
+    return identity();
+  }
+
+  @Override
+  public String defaultSchema() {
+    return "";
+  }
+
+  @Override
+  public void assume(Function<TableName, Prior> known) {
+    priors = known;
+  }
+
+  @Override
+  public List<Table> survey(Selection selection, String slot, Findings findings) {
+    Parameters.of(brokers.parameters()); // A wrong one is said once, and not for each topic.
+    Set<String> chosen = choose(selection, findings);
+    Map<String, Topics.Found> found = topics.find(chosen);
+    List<Table> tables = new ArrayList<>();
+    surveyed.clear();
+    for (String name : chosen) {
+      if (!found.containsKey(name)) {
+        throw new Retry("The topic " + name + " was deleted just as it was looked at.");
+      }
+      try {
+        Topic topic =
+            new Survey(brokers, name, found.get(name).id(), findings::notice)
+                .ofTable(priors.apply(Topic.name(name)));
+        surveyed.put(name, topic);
+        tables.add(topic.table(Topic.name(name)));
+        if (topic.onError() == Topic.OnError.DEAD_LETTER) {
+          tables.add(DeadLetters.of(Topic.name(name)));
+        }
+      } catch (Fatal unclear) {
+        findings.problems().addAll(unclear.problems());
+      }
+    }
+    requireReadable();
+    return tables;
+  }
+
+  private Set<String> choose(Selection selection, Findings findings) {
+    List<TableName> all = topics.names().stream().map(Topic::name).toList();
+    Set<String> chosen = new TreeSet<>();
+    for (TablePattern pattern : selection.included()) {
+      // A star takes neither Kafka's own topics nor ours.
+      List<TableName> found =
+          pattern.find(all, "").stream()
+              .filter(
+                  each ->
+                      !pattern.isWild()
+                          || !(each.table().startsWith("_")
+                              || each.table().contains("_tablestream.")))
+              .toList();
+      if (found.isEmpty()) {
+        findings.problem(
+            "The %s has no topic %s, or the user has no right on it.".formatted(brokers, pattern),
+            "Check the name, or create the topic.");
+      }
+      found.forEach(each -> chosen.add(each.table()));
+    }
+    selection
+        .excluded()
+        .forEach(pattern -> pattern.find(all, "").forEach(each -> chosen.remove(each.table())));
+    if (chosen.isEmpty() && findings.problems().isEmpty()) {
+      findings.problem("Every topic is excluded.", "Exclude fewer.");
+    }
+    return chosen;
+  }
+
+  /** The right to describe a topic is not the right to read it. */
+  private void requireReadable() {
+    brokers
+        .admin()
+        .describeTopics(
+            surveyed.keySet(), new DescribeTopicsOptions().includeAuthorizedOperations(true))
+        .topicNameValues()
+        .forEach(
+            (name, answer) -> {
+              Set<AclOperation> allowed =
+                  brokers.await("describe the topic " + name, answer).authorizedOperations();
+              if (allowed != null && !allowed.isEmpty() && !allowed.contains(AclOperation.READ)) {
+                throw new Fatal(
+                    "The user may not read the topic " + name + ".",
+                    "Grant it: kafka-acls.sh --add --allow-principal User:NAME --operation Read --topic "
+                        + name);
+              }
+            });
+  }
+
+  @Override
+  public Topic topic(TableName name) {
+    return requireNonNull(surveyed.get(name.table()));
+  }
+
+  @Override
+  public String start(
+      String place, Set<TableName> following, boolean latest, @Nullable Instant time) {
+    Place start = Place.parse(place).only(topic -> following.contains(Topic.name(topic)));
+    List<String> fresh = new ArrayList<>();
+    for (String name : surveyed.keySet()) {
+      if (following.contains(Topic.name(name))) {
+        continue;
+      }
+      Selection.Declared declared = priors.apply(Topic.name(name)).declared();
+      if (declared == null || declared.place().isEmpty()) {
+        fresh.add(name);
+      } else if (!Topic.parse(declared.shape()).id().equals(topic(Topic.name(name)).id())) {
+        throw new Fatal(
+            "The topic " + name + " has been deleted and made anew since its stream was created.",
+            "Run ALTER CDC TABLE ... RELOAD, or start the stream anew.");
+      } else {
+        start = start.with(Place.parse(declared.place()).offsets());
+      }
+    }
+    return start
+        .with(
+            time != null
+                ? topics.after(fresh, time)
+                : latest ? topics.ends(fresh) : topics.earliest(fresh))
+        .toString();
+  }
+
+  @Override
+  public @Nullable String gap(String slot, String place) {
+    return topics.gap(
+        Place.parse(place)
+            .only(
+                name ->
+                    surveyed.containsKey(name) && surveyed.get(name).onGap() == Topic.OnGap.FAIL));
+  }
+
+  @Override
+  public List<Doubt> doubts(String slot, Map<TableName, String> shapes) {
+    List<Doubt> doubts = new ArrayList<>();
+    shapes.forEach(
+        (name, shape) -> {
+          Topic now = Topic.isTopic(name) ? surveyed.get(name.table()) : null;
+          if (now != null) {
+            Topic before = Topic.parse(shape);
+            if (!before.id().equals(now.id())) {
+              doubts.add(Topics.replaced(name));
+            } else if (before.format() != now.format()
+                || !before.table(name).keyNames().equals(now.table(name).keyNames())) {
+              doubts.add(
+                  new Doubt(
+                      name,
+                      "is now read in another format or by another key",
+                      Doubt.About.DEFINITION));
+            }
+          }
+        });
+    return doubts;
+  }
+
+  /** Two jobs on one topic do not disturb each other, so there is nobody to end. */
+  @Override
+  public void acquire(String slot, BooleanSupplier mayTakeOver) {
+    if (!mayTakeOver.getAsBoolean() && Presence.isTaken(brokers, slot)) {
+      throw new Retry("A job is a member of the consumer group " + slot + ".");
+    }
+  }
+
+  /** A group with no member expires by itself. */
+  @Override
+  public void holdTemporarily() {}
+
+  @Override
+  public Map<TableName, String> publish(String slot, List<Table> tables) {
+    return tables.stream()
+        .map(Table::name)
+        .collect(
+            Collectors.toMap(
+                name -> name,
+                name ->
+                    Topic.isTopic(name)
+                        ? topic(name).shape()
+                        : Topic.declaring(DeadLetters.COLUMNS, List.of()).shape()));
+  }
+
+  @Override
+  public String attach(String slot) {
+    return now();
+  }
+
+  @Override
+  public String now() {
+    return Place.START.with(topics.ends(surveyed.keySet())).toString();
+  }
+
+  @Override
+  public Log log(Log.Request request) {
+    return new KafkaLog(brokers, request, Map.copyOf(surveyed), notices).start();
+  }
+
+  @Override
+  public void release(String slot, String place) {}
+
+  @Override
+  public boolean drop(String slot) {
+    return Presence.drop(brokers, slot);
+  }
+
+  @Override
+  public void close() {
+    brokers.close();
+  }
+}
