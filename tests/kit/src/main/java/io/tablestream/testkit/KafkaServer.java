@@ -1,6 +1,7 @@
 package io.tablestream.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tablestream.deploy.internal.server.Ports;
 import io.tablestream.deploy.internal.server.Programs;
@@ -25,6 +26,7 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -57,6 +59,8 @@ public final class KafkaServer implements AutoCloseable {
   private final ChildProcess process;
   private final Admin admin;
   private final Producer<byte[], byte[]> producer;
+  private final Map<String, Uuid> topicIds = new HashMap<>();
+  private @Nullable Consumer<byte[], byte[]> reader;
 
   private KafkaServer() {
     try {
@@ -244,31 +248,38 @@ public final class KafkaServer implements AutoCloseable {
   }
 
   /** Returns all that a {@code read_committed} reader sees now, by partition and offset. */
-  public List<ConsumerRecord<byte[], byte[]>> read(String topic) {
-    Consumer<byte[], byte[]> consumer =
-        new KafkaConsumer<>(
-            properties(Map.of("isolation.level", "read_committed", "fetch.max.wait.ms", 10)),
-            new ByteArrayDeserializer(),
-            new ByteArrayDeserializer());
-    try {
-      List<TopicPartition> partitions =
-          IntStream.range(0, consumer.partitionsFor(topic).size())
-              .mapToObj(partition -> new TopicPartition(topic, partition))
-              .toList();
-      List<ConsumerRecord<byte[], byte[]>> messages = new ArrayList<>();
-      if (partitions.isEmpty()) {
-        throw new AssertionError("There is no topic " + topic);
-      }
-      consumer.assign(partitions);
-      consumer.seekToBeginning(partitions);
-      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-      while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
-        consumer.poll(Duration.ofMillis(20)).forEach(messages::add);
-      }
-      messages.sort(Comparator.comparingInt(ConsumerRecord::partition));
-      return messages;
-    } finally {
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
+  public synchronized List<ConsumerRecord<byte[], byte[]>> read(String topic) {
+    TopicDescription found = get(admin.describeTopics(List.of(topic)).allTopicNames()).get(topic);
+    // A new consumer costs more than a read, but an old one is confused by a topic made anew.
+    Uuid before = topicIds.put(topic, requireNonNull(found).topicId());
+    if (reader == null || (before != null && !before.equals(found.topicId()))) {
+      closeReader();
+      reader =
+          new KafkaConsumer<>(
+              properties(Map.of("isolation.level", "read_committed", "fetch.max.wait.ms", 5)),
+              new ByteArrayDeserializer(),
+              new ByteArrayDeserializer());
+    }
+    Consumer<byte[], byte[]> consumer = reader;
+    List<TopicPartition> partitions =
+        IntStream.range(0, found.partitions().size())
+            .mapToObj(partition -> new TopicPartition(topic, partition))
+            .toList();
+    List<ConsumerRecord<byte[], byte[]>> messages = new ArrayList<>();
+    consumer.assign(partitions);
+    consumer.seekToBeginning(partitions);
+    Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+    while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
+      consumer.poll(Duration.ofMillis(5)).forEach(messages::add);
+    }
+    consumer.unsubscribe();
+    messages.sort(Comparator.comparingInt(ConsumerRecord::partition));
+    return messages;
+  }
+
+  private void closeReader() {
+    if (reader != null) {
+      reader.close(CloseOptions.timeout(Duration.ZERO));
     }
   }
 

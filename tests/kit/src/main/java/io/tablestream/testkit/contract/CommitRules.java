@@ -18,19 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A commit is applied whole and once. The table has no key, so nothing would hide a repeat. */
-interface CommitRules extends Rules {
-  String APPEND = "INSERT INTO log SELECT max(n) + generate_series(1, 5) FROM log";
-
-  private void createLog() {
-    rig()
-        .source()
-        .execute(
-            "CREATE TABLE log (n int)",
-            "ALTER TABLE log REPLICA IDENTITY FULL",
-            "INSERT INTO log SELECT generate_series(1, 100)");
-  }
-
+/** A commit is applied whole and once, whatever is done to a SQL target meanwhile. */
+interface CommitRules extends RecoveryRules {
   private List<String> count() {
     return rig().target().lines("SELECT count(*) FROM public.log");
   }
@@ -46,44 +35,6 @@ interface CommitRules extends Rules {
             action.run();
           }
         });
-  }
-
-  @ParameterizedTest(name = "into an existing table: {0}")
-  @ValueSource(booleans = {false, true})
-  default void aFailureAtEachStepOfALoadLeavesEveryRowOnce(boolean existing) {
-    createLog();
-    if (existing) {
-      rig().prepareTarget("CREATE TABLE public.log (n int)");
-    }
-    Set<FailurePoint> ofStream =
-        EnumSet.of(FailurePoint.LOG_READ, FailurePoint.STAGE_WRITTEN, FailurePoint.TABLE_APPLIED);
-    List<CompletableFuture<Void>> failed =
-        FailurePoint.ofReplication().stream()
-            .filter(point -> !ofStream.contains(point))
-            .map(failures()::failOnceAt)
-            .toList();
-
-    rig().follow();
-    rig().write(APPEND);
-
-    assertThat(failed).allMatch(CompletableFuture::isDone);
-    rig().assertEqual();
-  }
-
-  @Test
-  default void aFailureAtEachStepOfACommitLeavesEveryRowOnce() {
-    createLog();
-    rig().follow();
-
-    for (FailurePoint point : EnumSet.range(FailurePoint.LOG_READ, FailurePoint.AFTER_COMMIT)) {
-      if (point != FailurePoint.LOAD_REVEALED) {
-        CompletableFuture<Void> failed = failures().failOnceAt(point);
-        rig().source().execute(APPEND);
-        rig().eventually(() -> assertThat(failed).as("the failure at %s", point).isDone());
-        rig().write(APPEND);
-        rig().assertEqual();
-      }
-    }
   }
 
   @Test

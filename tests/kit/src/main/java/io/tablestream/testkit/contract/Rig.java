@@ -12,7 +12,10 @@ import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -28,16 +31,16 @@ public final class Rig implements AutoCloseable {
   public static final String LARGE = "repeat(md5(random()::text), 3200)";
 
   private final TestDatabase source;
-  private final TargetFixture target;
+  private final CopyFixture target;
   private final List<String> notices = new CopyOnWriteArrayList<>();
   private @Nullable ReplicationJob job;
   private int mark;
 
-  public Rig(TargetFixture target) {
+  public Rig(CopyFixture target) {
     this(PostgresServer.source(), target);
   }
 
-  public Rig(PostgresServer server, TargetFixture target) {
+  public Rig(PostgresServer server, CopyFixture target) {
     this.source = server.newDatabase();
     this.target = target;
     source.execute("CREATE TABLE mark (n int PRIMARY KEY)");
@@ -47,8 +50,13 @@ public final class Rig implements AutoCloseable {
     return source;
   }
 
-  public TargetFixture target() {
+  public CopyFixture copy() {
     return target;
+  }
+
+  /** Returns a target that is a SQL database. */
+  public TargetFixture target() {
+    return (TargetFixture) target;
   }
 
   public List<String> notices() {
@@ -57,9 +65,7 @@ public final class Rig implements AutoCloseable {
 
   /** Runs statements in the target, where the schema {@code public} then exists. */
   public void prepareTarget(String... statements) {
-    target.execute(
-        Stream.concat(Stream.of("CREATE SCHEMA IF NOT EXISTS public"), Stream.of(statements))
-            .toArray(String[]::new));
+    target.prepare(statements);
   }
 
   public void onBoth(String... statements) {
@@ -112,11 +118,11 @@ public final class Rig implements AutoCloseable {
         () -> {
           List<String> found;
           try {
-            found = target.lines("SELECT n FROM public.mark WHERE n = " + awaited);
+            found = Results.lines(target.read(new TableName("public", "mark"), List.of("n")));
           } catch (IllegalStateException notLoadedYet) {
             throw new AssertionError("After the notices " + notices, notLoadedYet);
           }
-          assertThat(found).as("the last mark, after the notices %s", notices).hasSize(1);
+          assertThat(found).as("the last mark, after the notices %s", notices).containsOnlyOnce("" + awaited);
         });
   }
 
@@ -126,37 +132,41 @@ public final class Rig implements AutoCloseable {
 
   /** Returns the names of the target's stages and load tables that hold these letters. */
   public List<String> hiddenTables(String letters) {
-    return target.lines(
+    return target().lines(
         """
         SELECT concat(table_schema, '.', table_name) FROM information_schema.tables
         WHERE concat(table_schema, '.', table_name) LIKE '%s%%%s%%'
         """
-            .formatted(target.own("r"), letters));
+            .formatted(target().own("r"), letters));
   }
 
   /** Asserts that the target holds the source's rows of every table now, each as often. */
   public void assertEqual() {
-    List<List<@Nullable String>> tables =
+    Map<TableName, List<String>> columns = new HashMap<>();
+    for (List<@Nullable String> column :
         source.rows(
             """
-            SELECT string_agg('"' || replace(attname, '"', '""') || '"', ', ' ORDER BY attnum),
-              schemaname, relname
+            SELECT schemaname, relname, attname
             FROM pg_stat_user_tables JOIN pg_attribute ON attrelid = relid
-            WHERE attnum > 0 AND NOT attisdropped AND relname <> 'mark' GROUP BY schemaname, relname
-            """);
+            WHERE attnum > 0 AND NOT attisdropped AND relname <> 'mark' ORDER BY attnum
+            """)) {
+      TableName table = new TableName(requireNonNull(column.get(0)), requireNonNull(column.get(1)));
+      columns.computeIfAbsent(table, name -> new ArrayList<>()).add(requireNonNull(column.get(2)));
+    }
+    UnaryOperator<TableName> copyOf =
+        table -> new TableName(target.schemaFor(table.schema()), table.table());
+    Map<TableName, List<String>> asked = new HashMap<>();
+    columns.forEach((table, names) -> asked.put(copyOf.apply(table), names));
+    Map<TableName, List<List<@Nullable String>>> copies = target.read(asked);
     SoftAssertions softly = new SoftAssertions();
-    try (Connection from = source.connect();
-        Connection to = target.connect()) {
-      for (List<@Nullable String> table : tables) {
-        String schema = requireNonNull(table.get(1));
-        UnaryOperator<String> select =
-            in ->
-                "SELECT %s FROM %s"
-                    .formatted(
-                        table.get(0), Sql.quote(new TableName(in, requireNonNull(table.get(2)))));
-        String query = select.apply(schema);
+    try (Connection from = source.connect()) {
+      for (Map.Entry<TableName, List<String>> table : columns.entrySet()) {
+        String query =
+            "SELECT %s FROM %s"
+                .formatted(Sql.quoteAll(table.getValue()), Sql.quote(table.getKey()));
         List<String> expected = Results.lines(from, query);
-        List<String> actual = Results.lines(to, select.apply(target.schemaFor(schema)));
+        List<String> actual =
+            Results.lines(requireNonNull(copies.get(copyOf.apply(table.getKey()))));
         if (!actual.equals(expected)) {
           softly.assertThat(actual).as(query).containsExactlyInAnyOrderElementsOf(expected);
         }

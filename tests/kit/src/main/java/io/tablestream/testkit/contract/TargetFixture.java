@@ -1,15 +1,19 @@
 package io.tablestream.testkit.contract;
 
+import io.tablestream.TableName;
+import io.tablestream.jdbc.internal.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An empty target database of one test, which takes standard SQL with names in double quotes. */
-public interface TargetFixture extends AutoCloseable {
-  String address();
-
+public interface TargetFixture extends CopyFixture {
   /** Opens a session whose time zone is UTC. */
   Connection connect() throws SQLException;
 
@@ -19,26 +23,40 @@ public interface TargetFixture extends AutoCloseable {
   /** Returns an expression for a column's value as a text that PostgreSQL reads as that value. */
   String spell(String column, String sourceType);
 
-  /**
-   * Returns whether a created table holds a value. The target's own tests show that it refuses the
-   * others.
-   */
-  default boolean canHold(String sourceType, String value) {
-    return true;
-  }
-
-  /** Returns the schema that gets the tables of a source's schema. */
-  default String schemaFor(String sourceSchema) {
-    return sourceSchema;
-  }
-
   /** Returns the name of one of TableStream's own tables, with its schema. */
   default String own(String table) {
     return "_tablestream." + table;
   }
 
   @Override
-  void close();
+  default void prepare(String... statements) {
+    execute(
+        Stream.concat(Stream.of("CREATE SCHEMA IF NOT EXISTS public"), Stream.of(statements))
+            .toArray(String[]::new));
+  }
+
+  @Override
+  default Map<TableName, List<List<@Nullable String>>> read(Map<TableName, List<String>> columns) {
+    Map<TableName, List<List<@Nullable String>>> tables = new HashMap<>();
+    try (Connection connection = connect()) {
+      for (Map.Entry<TableName, List<String>> table : columns.entrySet()) {
+        String query =
+            "SELECT %s FROM %s"
+                .formatted(Sql.quoteAll(table.getValue()), Sql.quote(table.getKey()));
+        tables.put(table.getKey(), Results.rows(connection, query));
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e.getMessage() + "\nin: " + columns, e);
+    }
+    return tables;
+  }
+
+  @Override
+  default List<List<@Nullable String>> spelled(TableName table, Map<String, String> sourceTypes) {
+    StringJoiner values = new StringJoiner(", ");
+    sourceTypes.forEach((column, type) -> values.add(spell(column, type)));
+    return rows("SELECT %s, id FROM %s ORDER BY id".formatted(values, table));
+  }
 
   default void execute(String... statements) {
     try (Connection connection = connect();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import java.util.List;
 import java.util.Map;
@@ -27,18 +28,6 @@ interface ValueRules extends Rules {
       return;
     }
     trip.run();
-  }
-
-  @Test
-  default void valuesOfTypesThatTheTargetLacksArriveAsTextWithANotice() {
-    rig().source().execute(Samples.CREATE_TYPES);
-
-    new ValueTrip(rig(), List.of(Samples.ENUM, Samples.USER_DEFINED)).run();
-
-    for (String type : List.of("public.mood", "public.pair", "public.hstore")) {
-      assertThat(rig().notices())
-          .anyMatch(notice -> notice.contains("arrives as text") && notice.contains(type));
-    }
   }
 
   @Test
@@ -86,12 +75,10 @@ interface ValueRules extends Rules {
         """));
 
     for (String type : keys.keySet()) {
-      assertThat(
-              rig()
-                  .target()
-                  .lines("SELECT n, length(big), left(big, 1) FROM public." + table.apply(type)))
+      assertThat(rig().copy().read(new TableName("public", table.apply(type)), List.of("n", "big")))
           .as(type)
-          .containsExactly("10|9000|1", "2|9000|2");
+          .containsExactlyInAnyOrder(
+              List.of("10", "1".repeat(9000)), List.of("2", "2".repeat(9000)));
     }
   }
 }

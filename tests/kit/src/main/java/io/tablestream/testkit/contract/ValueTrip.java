@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tablestream.TableName;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -75,7 +78,7 @@ public final class ValueTrip {
 
   private String literal(int sample, int row) {
     List<String> values = samples.get(sample).values();
-    return row < values.size() && rig.target().canHold(samples.get(sample).type(), values.get(row))
+    return row < values.size() && rig.copy().canHold(samples.get(sample).type(), values.get(row))
         ? quote(values.get(row))
         : "NULL";
   }
@@ -86,16 +89,15 @@ public final class ValueTrip {
 
   /** The source reads what the target prints, so that two spellings of one value compare equal. */
   private void assertArrived(String after) {
+    Map<String, String> types = new LinkedHashMap<>();
+    samples.forEach(sample -> types.put("c" + types.size(), sample.type()));
     SoftAssertions softly = new SoftAssertions();
     for (String table : TABLES) {
       String query = "SELECT %s, id FROM public.%s ORDER BY id";
       List<List<@Nullable String>> expected =
           rig.source().rows(String.format(query, each(i -> "c" + i), table));
       List<List<@Nullable String>> printed =
-          rig.target()
-              .rows(
-                  String.format(
-                      query, each(i -> rig.target().spell("c" + i, samples.get(i).type())), table));
+          rig.copy().spelled(new TableName("public", table), types);
       assertThat(printed).as("%s after %s", table, after).hasSameSizeAs(expected);
       List<List<@Nullable String>> actual =
           rig.source().rows(printed.stream().map(this::readBack).collect(joining(" UNION ALL ")));

@@ -2,6 +2,7 @@ package io.tablestream.kafka.internal.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Order;
 import io.tablestream.internal.model.Rows;
@@ -121,8 +122,8 @@ final class Changelog {
     byte[] after = json.row(change.row(), older);
     if (after == null) {
       throw new Fatal(
-          "The row of %s with key %s was updated, but the topic %s does not hold that row, and the log lacks its unchanged large values."
-              .formatted(table.name(), show(key), messages.topic()),
+          "The row of %s with key (%s) was updated, but the topic %s does not hold that row, and the log lacks its unchanged large values."
+              .formatted(table.name(), keyText(change.row()), messages.topic()),
           Remedy.RELOAD.say(run.caller(), table.name()));
     }
     if (replaced != null && Arrays.equals(key, key(replaced.row()))) {
@@ -208,6 +209,12 @@ final class Changelog {
 
   private byte[] key(byte[] row) {
     return json.key(Rows.select(row, table.key()));
+  }
+
+  private String keyText(byte[] row) {
+    return table.key().stream()
+        .map(index -> Rows.text(row, Rows.field(row, 0, index)))
+        .collect(joining(", "));
   }
 
   private byte[] whole(byte[] row) {
