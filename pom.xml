@@ -277,7 +277,7 @@
           <configuration>
             <!-- A zone with a half-hour offset and daylight saving shows up any use of local time. -->
             <!-- Tests are too short for the optimizing compiler to pay for itself. -->
-            <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC -Duser.timezone=America/St_Johns "@${tablestream.root}/deploy/flink-jvm.options"</argLine>
+            <argLine>-Xmx2g -XX:MetaspaceSize=512m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseParallelGC -Duser.timezone=America/St_Johns "@${tablestream.root}/deploy/flink-jvm.options"</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <tablestream.root>${tablestream.root}</tablestream.root>

@@ -126,7 +126,10 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
       look.run();
       return true;
     } catch (Fatal failure) {
-      findings.problems().addAll(failure.problems());
+      // Both ends may lack the same thing, such as a driver.
+      failure.problems().stream()
+          .filter(problem -> !findings.problems().contains(problem))
+          .forEach(findings.problems()::add);
     } catch (Retry failure) {
       findings.problem(
           String.valueOf(failure.getMessage()),

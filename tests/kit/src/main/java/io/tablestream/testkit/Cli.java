@@ -106,9 +106,10 @@ public final class Cli implements AutoCloseable {
   private ChildProcess launch(List<String> command, String javaOptions, boolean takesInput) {
     ProcessBuilder builder = Programs.command(command).directory(directory.toFile());
     // A killed JVM leaves its temporary files, so they must be where close() finds them.
-    // And a short run is over before the optimizing compiler has paid for itself.
+    // And a short run is over before the optimizing compiler has paid for itself. Its classes are
+    // verified in the tests' own JVM.
     String options =
-        "-Djava.io.tmpdir=%s -XX:TieredStopAtLevel=1 %s %s"
+        "-Djava.io.tmpdir=%s -XX:TieredStopAtLevel=1 -XX:-PrintWarnings -Xverify:none %s %s"
             .formatted(temporary, environment.getOrDefault(JAVA_OPTS, ""), javaOptions);
     builder.environment().putAll(environment);
     builder.environment().put(JAVA_OPTS, options);

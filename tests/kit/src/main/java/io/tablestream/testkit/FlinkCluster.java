@@ -287,7 +287,8 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** These JVMs spend most of their short lives loading classes. */
   private String javaOptions() throws IOException {
-    String quick = " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-PrintWarnings -Xverify:none";
+    String quick =
+        " -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=200m -XX:-PrintWarnings -Xverify:none";
     Path temporary = Files.createDirectory(directory.resolve("tmp"));
     return Files.readAllLines(Checkout.root().resolve("deploy/flink-jvm.options")).stream()
         .filter(line -> line.startsWith("--"))

@@ -33,13 +33,17 @@ class JarTest {
     try (MySqlDatabase source = MySqlServer.shared().newDatabase()) {
       source.execute("CREATE TABLE t (id int)");
 
-      assertThat(check(source, directory, "mysql-(binlog-)?connector").assertCode(1).stdout())
-          .contains("mysql-connector-j", "lib/");
-      check(source, directory, "mysql-binlog-connector").assertSuccess();
+      assertThat(
+              check(source, source.address(), directory, "mysql-(binlog-)?connector")
+                  .assertCode(1)
+                  .stdout())
+          .contains("mysql-connector-j", "lib/")
+          .endsWith("Found 1 problem.\n");
+      check(source, "duckdb:copy.duckdb", directory, "mysql-binlog-connector").assertSuccess();
     }
   }
 
-  private static Exit check(MySqlDatabase source, Path directory, String without)
+  private static Exit check(MySqlDatabase source, String to, Path directory, String without)
       throws IOException {
     String libraries =
         Stream.of(Files.readString(BUILD.resolve("classpath")).split(File.pathSeparator))
@@ -54,7 +58,7 @@ class JarTest {
                     "io.tablestream.deploy.Main",
                     "check",
                     "--from=" + source.address(),
-                    "--to=duckdb:copy.duckdb",
+                    "--to=" + to,
                     "--tables=t")
                 .directory(directory.toFile()))
         .awaitExit();

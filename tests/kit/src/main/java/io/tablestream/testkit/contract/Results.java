@@ -2,7 +2,6 @@ package io.tablestream.testkit.contract;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tablestream.internal.support.Names;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -45,13 +44,13 @@ final class Results {
         .toList();
   }
 
-  /** A large value is shown by its digest, so that a failure can be read. */
+  /** A large value is shown by its hash, so that a failure can be read. */
   private static String show(@Nullable String value) {
     if (value == null) {
       return "<null>";
     }
     return value.length() <= LONGEST_SHOWN
         ? value
-        : "<%s characters, %s>".formatted(value.length(), Names.digest(value));
+        : "<%s characters, %s>".formatted(value.length(), Integer.toHexString(value.hashCode()));
   }
 }
