@@ -65,6 +65,23 @@ final class Fitting {
     return missing;
   }
 
+  /** Refuses, for tables that are topics of this very cluster, to write to one of them. */
+  boolean feedsItself(List<Table> tables) {
+    Set<String> read = new HashSet<>();
+    tables.forEach(table -> read.add(table.name().table()));
+    for (Table table : tables) {
+      String topic = layout.topic(run.targetOf(table.name()));
+      if (run.route() != Run.Route.QUERY && read.contains(topic)) {
+        findings.problem(
+            "Source and target are one cluster, so the topic %s would be copied onto itself."
+                .formatted(topic),
+            "Add a prefix to the target's address, or name another cluster.");
+        return true;
+      }
+    }
+    return false;
+  }
+
   private void attempt(Runnable look) {
     try {
       look.run();

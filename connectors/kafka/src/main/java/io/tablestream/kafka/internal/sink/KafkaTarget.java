@@ -94,6 +94,9 @@ public final class KafkaTarget implements Target {
       Findings findings) {
     checkTransactions(run, findings);
     Fitting fitting = new Fitting(run, layout, topics, findings);
+    if (run.source().contains(brokers.clusterId()) && fitting.feedsItself(tables)) {
+      return new Fit(Set.of(), false); // Other remedies, such as --reload, would be the wrong ones.
+    }
     Standing ours = journal(run.name()).read();
     return new Fit(fitting.fit(tables, mustBeEmpty, replaced, progress(), ours), false);
   }
