@@ -47,7 +47,7 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
     try (Source source = spec.connect();
         Target target = connector.target(address, waits)) {
       boolean hasSource = attempt(findings, source::identity);
-      boolean hasTarget = attempt(findings, target::progress);
+      boolean hasTarget = attempt(findings, () -> target.progress(spec.name()));
       if (!hasSource || !hasTarget) {
         if (hasSource) {
           attempt(

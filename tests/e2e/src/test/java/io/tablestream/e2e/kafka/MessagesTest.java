@@ -33,7 +33,7 @@ class MessagesTest extends IntoKafka {
         CREATE TABLE typed (id int PRIMARY KEY, b bool, l bigint, r real, d float8,
           n numeric(38,10), t text, y bytea, dt date, tm time, ts timestamp, tz timestamptz, j json);
         ALTER TABLE typed ALTER t SET STORAGE EXTERNAL;
-        INSERT INTO typed VALUES (1, true, 9007199254740993, 'NaN', '-0',
+        INSERT INTO typed VALUES (1, true, 9007199254740993, 'NaN', 5e-324,
           '1234567890123456789012345678.0123456789', repeat('😀"', 3000), '\\x00ff', '2024-02-29',
           '01:02:03', '2024-01-02 03:04:05.000006', '2024-01-02 03:04:05.5+02', 'null');
         INSERT INTO typed (id) VALUES (2), (3)
@@ -138,7 +138,7 @@ class MessagesTest extends IntoKafka {
     assertThat(result(flink, "SELECT * FROM typed"))
         .containsExactlyInAnyOrder(
             "+I[2" + ", null".repeat(12) + "]",
-            "+I[4, true, 9007199254740993, NaN, -0.0, 1234567890123456789012345678.0123456789, "
+            "+I[4, true, 9007199254740993, NaN, 4.9E-324, 1234567890123456789012345678.0123456789, "
                 + "😀\"".repeat(3000)
                 + ", [0, -1], 2024-02-29, 01:02:03, 2024-01-02T03:04:05.000006,"
                 + " 2024-01-02T01:04:05.500Z, null]");

@@ -216,7 +216,7 @@ final class Journal implements AutoCloseable {
   private void awaitVisible(Standing next) {
     for (Wait wait = new Wait(notice -> {}); ; Retry.pause(Duration.ofMillis(2))) {
       Standing seen = read();
-      if (seen == null || seen.revision() >= next.revision()) {
+      if (topicId == null || (seen != null && seen.revision() >= next.revision())) {
         return;
       }
       if (wait.hasLasted(Duration.ofMinutes(1))) {
