@@ -23,12 +23,14 @@
     <module>connectors/duckdb</module>
     <module>connectors/mongodb</module>
     <module>connectors/kafka</module>
+    <module>connectors/debezium</module>
     <module>udf</module>
     <module>jobs</module>
     <module>sql</module>
     <module>deploy</module>
     <module>tests/kit</module>
     <module>tests/e2e</module>
+    <module>tests/interop</module>
     <module>tests/benchmark</module>
   </modules>
 
@@ -40,6 +42,9 @@
     <tablestream.root>${maven.multiModuleProjectDirectory}</tablestream.root>
 
     <flink.version>2.2.0</flink.version>
+    <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
+    <!-- The one that Flink CDC is built on. -->
+    <debezium.version>1.9.8.Final</debezium.version>
     <!-- The two that Flink's distribution ships. -->
     <log4j.version>2.24.3</log4j.version>
     <slf4j.version>1.7.36</slf4j.version>
@@ -85,6 +90,11 @@
       <dependency>
         <groupId>io.tablestream</groupId>
         <artifactId>tablestream-udf</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tablestream</groupId>
+        <artifactId>tablestream-debezium</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -4,6 +4,8 @@ import io.tablestream.Change;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Names;
+import io.tablestream.jobs.internal.ForeignSink;
 import io.tablestream.jobs.internal.Lineage;
 import io.tablestream.jobs.internal.Preflight;
 import io.tablestream.jobs.internal.SinkSpec;
@@ -17,16 +19,18 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the changes of a {@link ChangeSource} to a database, exactly once, with one transaction
- * for each checkpoint.
+ * Applies the changes of a {@link ChangeSource}, or of a Flink CDC source with {@code
+ * DebeziumChanges}, to a database, exactly once, with one transaction for each checkpoint.
  */
 @PublicEvolving
 public final class ChangeSink {
   private final SinkSpec spec;
+  private final @Nullable String name;
   private final @Nullable Integer parallelism;
 
-  private ChangeSink(SinkSpec spec, @Nullable Integer parallelism) {
+  private ChangeSink(SinkSpec spec, @Nullable String name, @Nullable Integer parallelism) {
     this.spec = spec;
+    this.name = name;
     this.parallelism = parallelism;
   }
 
@@ -40,13 +44,23 @@ public final class ChangeSink {
    *
    * <p>If none of them has state, a job resumes from the target's progress with or without a
    * checkpoint. If one has, a job must be restored from its latest checkpoint, or reload all
-   * tables.
+   * tables. So must a job whose source is not a {@link ChangeSource}; there, each table is checked
+   * when its first change arrives.
    *
-   * @param changes a stream that comes from one {@link ChangeSource}
+   * @param changes a stream that comes from one source of changes
    * @throws TableStreamException with every problem that the check has found
    */
   public void write(DataStream<Change> changes) {
+    if (Lineage.isForeign(changes)) {
+      ForeignSink.write(changes, spec, name == null ? Names.DEFAULT : name, parallelism);
+      return;
+    }
     Lineage lineage = Lineage.of(changes);
+    if (name != null) {
+      throw new Fatal(
+          "The sink has a name, but its ChangeSource names the replication.",
+          "Call name(...) on the source's builder instead.");
+    }
     Preflight checked = Preflight.of(lineage.source().spec(), spec, lineage.route());
     Topology.sink(changes, lineage, checked.require(), parallelism);
   }
@@ -60,6 +74,7 @@ public final class ChangeSink {
     private final List<TablePattern> reload = new ArrayList<>();
     private final Map<String, String> replacements = new HashMap<>();
     private @Nullable Address address;
+    private @Nullable String name;
     private @Nullable String targetSchema;
     private @Nullable Integer parallelism;
 
@@ -68,6 +83,15 @@ public final class ChangeSink {
     /** Sets the database, such as {@code postgresql://user@host:5432/db} or {@code duckdb:PATH}. */
     public Builder to(String address) {
       this.address = new Address(address);
+      return this;
+    }
+
+    /**
+     * Tells this sink from others in its database, where the source is not a {@link ChangeSource}.
+     * The default is {@code default}.
+     */
+    public Builder name(String name) {
+      this.name = Names.replication(name);
       return this;
     }
 
@@ -110,6 +134,7 @@ public final class ChangeSink {
       return new ChangeSink(
           new SinkSpec(
               address, targetSchema, Map.of(), null, List.copyOf(reload), Map.copyOf(replacements)),
+          name,
           parallelism);
     }
   }

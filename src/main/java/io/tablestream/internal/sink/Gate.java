@@ -19,6 +19,7 @@ import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  * {@link Advance} that names the one before it. So a commit that is replayed does nothing, and a
  * checkpoint that the target has left behind is refused.
  */
-public final class Gate extends AbstractStreamOperator<Parcel>
+public class Gate extends AbstractStreamOperator<Parcel>
     implements OneInputStreamOperator<Parcel, Parcel> {
   private static final long serialVersionUID = 1L;
 
@@ -61,7 +62,7 @@ public final class Gate extends AbstractStreamOperator<Parcel>
           in -> new LogSplit(in.readLong(), Wire.readPosition(in), Map.of()));
 
   private final Run run;
-  private final List<Outlet> outlets;
+  private final Map<TableName, Outlet> outlets = new LinkedHashMap<>();
   private final int sources;
 
   /** The last position of each of our sources, for {@code status}. */
@@ -72,12 +73,12 @@ public final class Gate extends AbstractStreamOperator<Parcel>
   private transient long attempt;
   private transient boolean due;
   private transient boolean done;
-  private List<Table> toReplace = List.of();
+  private final List<Table> toReplace = new ArrayList<>();
 
   /** Expects the positions of so many sources, each in parcels made by {@link #position}. */
   public Gate(Run run, List<Outlet> outlets, int sources) {
     this.run = run;
-    this.outlets = List.copyOf(outlets);
+    outlets.forEach(outlet -> this.outlets.put(outlet.table().name(), outlet));
     this.sources = sources;
   }
 
@@ -123,7 +124,7 @@ public final class Gate extends AbstractStreamOperator<Parcel>
     } else if (start.position().place().contains(signature())) {
       skipRepeat();
     } else {
-      toReplace = Outlet.fit(run, target, outlets, true, findings);
+      toReplace.addAll(fitFresh(target, findings));
       due = true; // Even an empty result replaces the one before.
     }
     Fatal.ifAny(findings.problems());
@@ -131,16 +132,46 @@ public final class Gate extends AbstractStreamOperator<Parcel>
     target.prepare(
         run,
         attempt,
-        Outlet.tables(outlets),
+        Outlet.tables(outlets()),
         toReplace.stream().map(Table::name).collect(Collectors.toSet()));
+  }
+
+  /** Checks the target for a job without a checkpoint, and returns the tables to replace. */
+  List<Table> fitFresh(Target target, Findings findings) {
+    return Outlet.fit(run, target, outlets(), true, findings);
+  }
+
+  final Run run() {
+    return run;
+  }
+
+  final List<Outlet> outlets() {
+    return List.copyOf(outlets.values());
+  }
+
+  final @Nullable Outlet outlet(TableName table) {
+    return outlets.get(table);
+  }
+
+  final void put(Outlet outlet) {
+    outlets.put(outlet.table().name(), outlet);
+  }
+
+  /** Adds a table to the attempt. If it is replaced, the next commit creates or empties it. */
+  final void admit(Target target, Outlet outlet, boolean replaced) {
+    target.admit(run, attempt, outlet.table(), replaced);
+    put(outlet);
+    if (replaced) {
+      toReplace.add(outlet.table());
+    }
   }
 
   private void fitRestored(Target target, Findings findings) {
     Set<TableName> missing =
-        target.fit(run, Outlet.tables(outlets), Set.of(), Set.of(), findings).missing();
+        target.fit(run, Outlet.tables(outlets()), Set.of(), Set.of(), findings).missing();
     Map<TableName, Progress.OfTable> known =
         run.requireCurrent(target.progress(run.name())).tables();
-    for (Outlet outlet : outlets) {
+    for (Outlet outlet : outlets.values()) {
       TableName name = outlet.table().name();
       if (missing.contains(name) || !known.containsKey(name)) {
         findings.problem(
@@ -203,12 +234,12 @@ public final class Gate extends AbstractStreamOperator<Parcel>
             ? 0
             : heard.values().stream().mapToLong(Advance::asOf).min().orElse(0);
     Map<TableName, String> shapes = new LinkedHashMap<>();
-    outlets.forEach(outlet -> shapes.put(outlet.table().name(), outlet.shape()));
+    outlets.forEach((name, outlet) -> shapes.put(name, outlet.shape()));
     Position from = requireNonNull(position);
     position = from.next(place.toString());
-    Advance advance = new Advance(attempt, from, position, asOf, toReplace, shapes);
+    Advance advance = new Advance(attempt, from, position, asOf, List.copyOf(toReplace), shapes);
     output.collect(new StreamRecord<>(new Parcel(0, List.of(advance))));
-    toReplace = List.of();
+    toReplace.clear();
     due = false;
   }
 

@@ -30,6 +30,11 @@ public record Outlet(Table table, Content content, String origin, boolean overwr
   public enum Content {
     /** Changes from now on, which join the rows that are there. */
     ADDITIONS,
+    /**
+     * The same with retractions, from sources that are not ours into a table with no key. Those may
+     * start over, which would double the rows of an earlier job.
+     */
+    RETRACTIONS,
     /** All of its result, which replaces the result of an earlier job. */
     RESULT,
     /** A load and a history since. A second would double the rows, and could not replace them. */
@@ -65,7 +70,10 @@ public record Outlet(Table table, Content content, String origin, boolean overwr
       TableName name = outlet.table.name();
       Progress.OfTable known = progress == null ? null : progress.tables().get(name);
       boolean ours = known != null && outlet.shape().equals(known.shape());
-      if (outlet.overwrite || outlet.content != Content.ADDITIONS) {
+      boolean adds =
+          outlet.content == Content.ADDITIONS
+              || (outlet.content == Content.RETRACTIONS && !(ours && surely));
+      if (outlet.overwrite || !adds) {
         replaced.add(name);
         if (!outlet.overwrite && !(ours && (outlet.content == Content.RESULT || !surely))) {
           mustBeEmpty.add(name);

@@ -3,6 +3,7 @@ package io.tablestream.internal.spi;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Fatal;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,6 +56,17 @@ public interface Target extends AutoCloseable {
 
   /** Makes an empty stage for each table and a load table for some, and removes all others. */
   void prepare(Run run, long attempt, List<Table> tables, Set<TableName> loading);
+
+  /**
+   * Adds a table to a prepared attempt, as {@link #prepare} would have. It may be one that is there
+   * under another definition, if no change of it has been staged.
+   */
+  default void admit(Run run, long attempt, Table table, boolean loading) {
+    throw new Fatal(
+        "This target must know its tables before the job starts, and %s is new to it."
+            .formatted(table.name()),
+        "Write to a database, or declare the tables in Flink SQL.");
+  }
 
   /** Notes that a table must be loaded again. */
   void doubt(Run run, TableName table);

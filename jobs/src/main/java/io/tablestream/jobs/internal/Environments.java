@@ -17,7 +17,9 @@ import org.apache.flink.configuration.IllegalConfigurationException;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -85,6 +87,12 @@ public final class Environments {
     } catch (Fatal refused) {
       findings.problems().addAll(refused.problems());
     }
+  }
+
+  /** Returns whether a job with these options surely starts without a checkpoint. */
+  static boolean isFresh(Configuration job) {
+    return !job.contains(StateRecoveryOptions.SAVEPOINT_PATH)
+        && !HighAvailabilityMode.isHighAvailabilityModeActivated(job);
   }
 
   public static Configuration configuration(StreamExecutionEnvironment env) {

@@ -1,6 +1,7 @@
 package io.tablestream.jobs.internal;
 
 import io.tablestream.Change;
+import io.tablestream.internal.codec.EventType;
 import io.tablestream.internal.source.LogSource;
 import io.tablestream.internal.source.Unpacker;
 import io.tablestream.internal.spi.Run;
@@ -21,6 +22,7 @@ import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
 import org.apache.flink.streaming.api.transformations.SourceTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.jspecify.annotations.Nullable;
 
 /** Where a stream of changes comes from, and whether an operator on its way has state. */
@@ -28,13 +30,31 @@ public record Lineage(LogSource source, Transformation<?> unpacker, Run.Route ro
   private static final Set<Class<?>> PLAIN =
       Set.of(StreamMap.class, StreamFilter.class, StreamFlatMap.class, ProcessOperator.class);
 
+  /** Returns whether the changes come from a source that is not ours, and so has no positions. */
+  public static boolean isForeign(DataStream<Change> changes) {
+    Set<Transformation<?>> steps =
+        new HashSet<>(changes.getTransformation().getTransitivePredecessors());
+    long ours = steps.stream().filter(step -> operator(step) instanceof Unpacker).count();
+    long others =
+        steps.stream()
+            .filter(step -> step instanceof WithBoundedness)
+            .filter(source -> EventType.CHANGE.equals(source.getOutputType()))
+            .count();
+    if (others > 0 && ours + others > 1) {
+      throw new Fatal(
+          "The sink's input comes from " + (ours + others) + " sources of changes.",
+          "Give each source a sink of its own.");
+    }
+    return others == 1;
+  }
+
   public static Lineage of(DataStream<Change> changes) {
     Set<Transformation<?>> unpackers = new HashSet<>();
     boolean stateful = walk(changes.getTransformation(), unpackers, new HashSet<>());
     if (unpackers.size() != 1) {
       throw new Fatal(
           "The sink's input comes from " + unpackers.size() + " TableStream sources.",
-          "Give each sink the changes of exactly one ChangeSource.");
+          "Give each sink the changes of exactly one ChangeSource, or of one source with DebeziumChanges.");
     }
     Transformation<?> unpacker = unpackers.iterator().next();
     LogSource source =

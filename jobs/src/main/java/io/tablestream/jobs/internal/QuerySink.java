@@ -33,8 +33,6 @@ import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.StateRecoveryOptions;
-import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -61,12 +59,14 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
    * What a user asks of one table.
    *
    * @param name names the progress; null for a name after the job's first table in the database
+   * @param retracts whether the query gives anything but inserts
    */
   public record Write(
       Address address,
       Table table,
       @Nullable String name,
       boolean overwrite,
+      boolean retracts,
       @Nullable Integer parallelism) {}
 
   private final transient String instance;
@@ -113,7 +113,7 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
   }
 
   /** A job that ends commits at its end. Any other commits with its checkpoints. */
-  private static void requireCheckpoints(DataStream<?> rows) {
+  static void requireCheckpoints(DataStream<?> rows) {
     StreamExecutionEnvironment env = rows.getExecutionEnvironment();
     boolean endless =
         rows.getTransformation().getTransitivePredecessors().stream()
@@ -193,11 +193,8 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
 
   /** A job that is refused here has neither fenced another, nor made its slot anew. */
   private void check(Target target, Configuration job) {
-    boolean fresh =
-        !job.contains(StateRecoveryOptions.SAVEPOINT_PATH)
-            && !HighAvailabilityMode.isHighAvailabilityModeActivated(job);
     Findings findings = new Findings(run().caller());
-    Outlet.fit(run(), target, List.copyOf(outlets.values()), fresh, findings);
+    Outlet.fit(run(), target, List.copyOf(outlets.values()), Environments.isFresh(job), findings);
     Fatal.ifAny(findings.problems());
   }
 
@@ -205,7 +202,9 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
     List<QuerySource.Read> loads =
         branches.stream().map(QuerySource.Branch::read).filter(read -> !read.latest()).toList();
     Outlet.Content content = Outlet.Content.RESULT;
-    if (loads.isEmpty()) {
+    if (branches.isEmpty() && write.retracts() && !write.table().isKeyed()) {
+      content = Outlet.Content.RETRACTIONS;
+    } else if (loads.isEmpty()) {
       content = Outlet.Content.ADDITIONS;
     } else if (loads.stream().anyMatch(QuerySource.Read::history)) {
       content = Outlet.Content.HISTORY;

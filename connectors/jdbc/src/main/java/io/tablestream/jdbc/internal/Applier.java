@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies one commit's loads and stages, inside the transaction that holds the progress row. */
 final class Applier {
@@ -68,9 +69,11 @@ final class Applier {
   void apply(Sql sql, ProgressTables progress, Advance advance, List<Staged> staged)
       throws SQLException {
     if (attempt != advance.attempt()) {
-      writing = progress.writing(run.name());
       layouts.clear();
       attempt = advance.attempt();
+    }
+    if (hasNews(advance, staged)) {
+      writing = progress.writing(run.name());
     }
     layouts.keySet().removeAll(veiled);
     veiled.clear();
@@ -108,6 +111,21 @@ final class Applier {
     for (Map.Entry<TableName, String> shape : advance.shapes().entrySet()) {
       progress.setShape(run, shape.getKey(), shape.getValue());
     }
+  }
+
+  /** Returns whether a commit has a table that may have been prepared since the last one. */
+  private boolean hasNews(Advance advance, List<Staged> staged) {
+    return !advance.loaded().isEmpty()
+        || staged.stream().anyMatch(each -> known(each.table()) == null);
+  }
+
+  private @Nullable Layout known(Table table) {
+    Layout layout = layouts.get(table.name());
+    return layout != null
+            && layout.table().columns().equals(table.columns())
+            && layout.table().key().equals(table.key())
+        ? layout
+        : null;
   }
 
   /** Ends a commit's transaction with the statements that would have committed it too early. */
@@ -292,7 +310,7 @@ final class Applier {
   }
 
   private Layout layout(Sql sql, Table table) throws SQLException {
-    Layout layout = layouts.get(table.name());
+    Layout layout = known(table);
     if (layout == null) {
       layout = Layout.of(sql, dialect, table, run.targetOf(table.name()));
       if (!layout.exists()) {

@@ -88,7 +88,7 @@ final class Fitting {
         for (Progress.OfTable table : other.tables().values()) {
           boolean bothAdd =
               run.route() == Run.Route.QUERY
-                  && !replaced.contains(table.target())
+                  && replaced.stream().map(run::targetOf).noneMatch(table.target()::equals)
                   && Outlet.isShared(table.shape());
           if (!bothAdd) {
             owners.put(dialect.fold(table.target()), "replication '" + other.name() + "'");
@@ -119,6 +119,11 @@ final class Fitting {
 
   private void checkReplacements(List<Table> tables) {
     Set<String> unused = new TreeSet<>(run.replacements().keySet());
+    if (run.route() == Run.Route.QUERY) { // Its other tables may be yet to come.
+      unused.removeIf(
+          column ->
+              tables.stream().noneMatch(each -> column.startsWith(Run.columnName(each.name(), ""))));
+    }
     for (Table table : tables) {
       for (Column column : table.columns()) {
         if (!table.keyNames().contains(column.name())) {

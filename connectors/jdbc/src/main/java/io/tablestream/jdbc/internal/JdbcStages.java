@@ -17,8 +17,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +35,8 @@ final class JdbcStages implements Stages {
   private final Database database;
   private final Dialect dialect;
   private final Run run;
-  private final Map<TableName, ProgressTables.Writing> writing;
+  private final Set<TableName> met = new HashSet<>();
+  private Map<TableName, ProgressTables.Writing> writing;
   private final Map<TableName, Destination> stages = new HashMap<>();
   private final Map<TableName, Destination> loads = new HashMap<>();
 
@@ -52,6 +55,15 @@ final class JdbcStages implements Stages {
 
   @Override
   public boolean needsEveryChange(Table table) {
+    // Such a run may have admitted the table since this writer's first change.
+    if (run.route() == Run.Route.QUERY && met.add(table.name())) {
+      writing =
+          database.call(
+              "read progress", sql -> new ProgressTables(sql, dialect).writing(run.name()));
+      if (!writing.containsKey(table.name())) {
+        throw run.overtaken();
+      }
+    }
     ProgressTables.Writing how = writing.get(table.name());
     if (how == null) {
       throw new Fatal(

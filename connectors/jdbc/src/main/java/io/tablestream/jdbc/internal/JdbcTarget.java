@@ -12,6 +12,7 @@ import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.internal.support.Retry;
 import java.sql.SQLException;
@@ -137,6 +138,49 @@ public final class JdbcTarget implements Target {
           progress.setError(run, null);
           return true;
         });
+  }
+
+  @Override
+  public void admit(Run run, long attempt, Table table, boolean loading) {
+    transaction(
+        run.name(),
+        "prepare the stage of " + table.name(),
+        (sql, progress) -> {
+          if (progress.lock(run).attempt() != attempt) {
+            throw run.overtaken();
+          }
+          requireOwnTarget(run, run.requireCurrent(progress.read(run.name(), true)), table.name());
+          Layout layout = Layout.of(sql, dialect, table, run.targetOf(table.name()));
+          Layout.Method method = layout.method(dialect.silencesKeys(sql));
+          ProgressTables.Writing old = progress.writing(run.name()).get(table.name());
+          Set<String> hidden = new HashSet<>(progress.namesLike(StageTable.prefix(run.name())));
+          String stage = prepareStage(sql, progress, run, layout, method, old, hidden);
+          progress.put(
+              run,
+              table.name(),
+              new ProgressTables.Writing(method, !layout.exists(), stage),
+              false);
+          if (loading) {
+            createLoad(sql, run, layout, attempt);
+          }
+          return true;
+        });
+  }
+
+  /** {@link #fit} sees that two tables share a target only if it is given both. */
+  private void requireOwnTarget(Run run, Progress progress, TableName table) {
+    TableName target = run.targetOf(table);
+    progress
+        .tables()
+        .forEach(
+            (other, held) -> {
+              if (!other.equals(table) && dialect.fold(held.target()).equals(dialect.fold(target))) {
+                throw new Fatal(
+                    "%s would be copied to %s, which is already the target of the source table %s."
+                        .formatted(table, target, other),
+                    "Leave one of them out, or give it a sink with another target schema.");
+              }
+            });
   }
 
   /** Keeps a stage that is empty and still fits, so that restarts do not bloat the catalog. */

@@ -37,6 +37,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   private final Options options;
   private final Declared declared;
   private boolean overwrite;
+  private boolean retracts;
 
   ChangelogSink(Options options, Declared declared, boolean overwrite) {
     this.options = options;
@@ -47,7 +48,8 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   /** Only for an upsert sink does the planner put changes in order whose key is not the table's. */
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode offered) {
-    if (offered.containsOnly(RowKind.INSERT)) {
+    retracts = !offered.containsOnly(RowKind.INSERT);
+    if (!retracts) {
       return offered;
     }
     if (declared.key().isEmpty()) {
@@ -83,6 +85,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
             table,
             options.name(),
             overwrite || options.get(Options.RELOAD),
+            retracts,
             options.parallelism()),
         Options.CALLER,
         input -> new Encoder(table, types, input));
@@ -174,7 +177,9 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
 
   @Override
   public DynamicTableSink copy() {
-    return new ChangelogSink(options, declared, overwrite);
+    ChangelogSink copy = new ChangelogSink(options, declared, overwrite);
+    copy.retracts = retracts;
+    return copy;
   }
 
   @Override

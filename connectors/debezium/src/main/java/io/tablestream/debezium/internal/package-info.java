@@ -1,0 +1,5 @@
+/** Reads Debezium's records: their envelopes, tables and values. */
+@NullMarked
+package io.tablestream.debezium.internal;
+
+import org.jspecify.annotations.NullMarked;
