@@ -23,6 +23,12 @@
       <artifactId>tablestream-test-kit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For the rules of architecture. It runs in tests/interop. -->
+    <dependency>
+      <groupId>io.tablestream</groupId>
+      <artifactId>tablestream-debezium</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit-junit5</artifactId>

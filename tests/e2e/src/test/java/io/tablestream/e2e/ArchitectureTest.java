@@ -38,6 +38,8 @@ class ArchitectureTest {
         .definedBy("io.tablestream.mongodb..")
         .layer("kafka")
         .definedBy("io.tablestream.kafka..")
+        .layer("debezium")
+        .definedBy("io.tablestream.debezium..")
         .layer("udf")
         .definedBy("io.tablestream.udf..")
         .layer("jobs")
@@ -59,6 +61,8 @@ class ArchitectureTest {
         .whereLayer("mongodb")
         .mayOnlyAccessLayers("core")
         .whereLayer("kafka")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("debezium")
         .mayOnlyAccessLayers("core")
         .whereLayer("udf")
         .mayNotAccessAnyLayer()
@@ -96,7 +100,7 @@ class ArchitectureTest {
         .check(PRODUCT);
     noClasses()
         .that()
-        .resideOutsideOfPackage("io.tablestream.kafka..")
+        .resideOutsideOfPackages("io.tablestream.kafka..", "io.tablestream.debezium..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.kafka..")
@@ -130,6 +134,7 @@ class ArchitectureTest {
             "jobs.Replication",
             "jobs.Replication$Builder",
             "jobs.ReplicationJob",
+            "debezium.DebeziumChanges",
             "udf.EarliestByOffset",
             "udf.LatestByOffset",
             "deploy.Main");
@@ -139,7 +144,7 @@ class ArchitectureTest {
   void everyClassOfTheApiSaysHowStableItIs() {
     classes()
         .that()
-        .resideInAnyPackage("io.tablestream", "io.tablestream.jobs", "io.tablestream.udf")
+        .resideInAnyPackage("io.tablestream", "io.tablestream.debezium", "io.tablestream.jobs", "io.tablestream.udf")
         .and()
         .arePublic()
         .and()

@@ -17,6 +17,8 @@ import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.sink.Gate;
+import io.tablestream.internal.sink.OpenGate;
+import io.tablestream.internal.sink.Outlet;
 import io.tablestream.internal.sink.Part;
 import io.tablestream.internal.sink.StageSink;
 import io.tablestream.internal.source.LogSource;
@@ -127,6 +129,14 @@ class StoredFormatsTest extends TwoDatabases {
         new LogSource(null).getEnumeratorCheckpointSerializer();
     assertThat(ended.deserialize(1, sample("ended.bin"))).isTrue();
     assertThat(ended.deserialize(1, new byte[0])).isFalse();
+  }
+
+  @Test
+  void aTableThatASinkHasLearntOpensWhole() throws IOException {
+    assertThat(
+            SimpleVersionedSerialization.readVersionAndDeSerialize(
+                OpenGate.TABLE_FORMAT, sample("table.bin")))
+        .isEqualTo(new Outlet(TABLE, Outlet.Content.RESULT, "changes", false));
   }
 
   @Test

@@ -33,7 +33,10 @@ class ExamplesTest extends TwoDatabases {
         squeeze(
             Files.readString(
                 Checkout.root()
-                    .resolve("tests/e2e/src/test/java/io/tablestream/e2e/api/Examples.java")));
+                    .resolve("tests/e2e/src/test/java/io/tablestream/e2e/api/Examples.java"))
+                + Files.readString(
+                    Checkout.root()
+                        .resolve("tests/interop/src/test/java/io/tablestream/interop/Example.java")));
     List<String> blocks = new ArrayList<>();
     try (Stream<Path> pages =
         Stream.concat(
