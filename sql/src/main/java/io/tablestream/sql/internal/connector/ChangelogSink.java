@@ -37,7 +37,9 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   private final Options options;
   private final Declared declared;
   private boolean overwrite;
-  private boolean retracts;
+
+  /** What the planner has last offered, which is what the sink gets. */
+  private ChangelogMode given = ChangelogMode.insertOnly();
 
   ChangelogSink(Options options, Declared declared, boolean overwrite) {
     this.options = options;
@@ -48,8 +50,8 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   /** Only for an upsert sink does the planner put changes in order whose key is not the table's. */
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode offered) {
-    retracts = !offered.containsOnly(RowKind.INSERT);
-    if (!retracts) {
+    given = offered;
+    if (offered.containsOnly(RowKind.INSERT)) {
       return offered;
     }
     if (declared.key().isEmpty()) {
@@ -77,6 +79,9 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
     Table table = target();
     requireExactRetractions(rows, table);
     requireAllDeletes(rows, table);
+    if (given.contains(RowKind.UPDATE_AFTER) && !given.contains(RowKind.UPDATE_BEFORE)) {
+      UpsertJoins.requireEqualitiesOnly(rows.getTransformation(), table.name());
+    }
     List<LogicalType> types = declared.fields().stream().map(RowType.RowField::getType).toList();
     return QuerySink.write(
         rows,
@@ -85,7 +90,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
             table,
             options.name(),
             overwrite || options.get(Options.RELOAD),
-            retracts,
+            !given.containsOnly(RowKind.INSERT),
             options.parallelism()),
         Options.CALLER,
         input -> new Encoder(table, types, input));
@@ -178,7 +183,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   @Override
   public DynamicTableSink copy() {
     ChangelogSink copy = new ChangelogSink(options, declared, overwrite);
-    copy.retracts = retracts;
+    copy.given = given;
     return copy;
   }
 

@@ -292,6 +292,27 @@ class ConnectorSinkTest extends TableApi {
   }
 
   @Test
+  void aJoinByKeyWithAFurtherConditionIsRefusedWhereFlinkWouldNotRetractItsRows() {
+    tracked("stock", "id int PRIMARY KEY, n int", "VALUES (1, 5), (2, 5)");
+    tracked("limits", "k int PRIMARY KEY, m int", "VALUES (1, 1), (2, 1)");
+    open();
+    from("stock", "id INT PRIMARY KEY NOT ENFORCED, n INT");
+    from("limits", "k INT PRIMARY KEY NOT ENFORCED, m INT");
+    into("plenty", "id INT PRIMARY KEY NOT ENFORCED, n INT");
+    String joined = "INSERT INTO plenty SELECT id, n FROM stock JOIN limits ON id = k";
+
+    assertThat(flink.explainSql(joined)).contains("Join");
+    assertThatThrownBy(() -> start(joined + " WHERE n > m"))
+        .hasStackTraceContaining("stops meeting the join's condition ((id = k) AND (n > m))");
+
+    into("plenty", "id INT, n INT");
+    JobClient job = start(joined + " WHERE n > m");
+    awaitRows(job, "plenty", "(1,5)", "(2,5)");
+    source.execute("UPDATE stock SET n = 0 WHERE id = 1");
+    awaitRows(job, "plenty", "(2,5)");
+  }
+
+  @Test
   void aNewerJobStopsTheOlderAndNoOtherMayAddToItsResult() {
     tracked("t", "n int", "VALUES (1)");
     JobClient older = counts();
