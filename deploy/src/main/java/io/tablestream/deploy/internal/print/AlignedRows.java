@@ -23,6 +23,8 @@ final class AlignedRows implements RowWriter {
   /** A longer value is written whole, but the other rows are not padded to its length. */
   private static final int WIDEST = 200;
 
+  private static final int ROOM = 12;
+
   private record Cell(String text, int width) {}
 
   private final Writer out;
@@ -34,11 +36,15 @@ final class AlignedRows implements RowWriter {
   private long rows;
   private boolean needsHeader = true;
 
-  AlignedRows(Writer out, List<Column> columns) {
+  /** With {@code roomy}, the columns leave room for values that are not known yet. */
+  AlignedRows(Writer out, List<Column> columns, boolean roomy) {
     this.out = out;
     this.columns = columns;
     this.widths = new int[columns.size()];
     this.header = columns.stream().map(column -> cell(column.name())).toList();
+    for (int i = 0; roomy && i < widths.length; i++) {
+      widths[i] = ROOM;
+    }
     measure(header);
   }
 
@@ -65,6 +71,11 @@ final class AlignedRows implements RowWriter {
     if (whole) {
       out.write("(" + Words.count(rows, "row") + ")\n");
     }
+  }
+
+  @Override
+  public void release() throws IOException {
+    writePage();
   }
 
   private void measure(List<Cell> row) {

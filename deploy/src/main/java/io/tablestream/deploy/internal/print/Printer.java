@@ -39,16 +39,32 @@ public final class Printer implements Output {
 
   @Override
   public void rows(List<Column> columns, Iterator<List<@Nullable String>> rows) {
+    print(columns, rows, false);
+  }
+
+  @Override
+  public void follow(List<Column> columns, Iterator<List<@Nullable String>> rows) {
+    print(columns, rows, true);
+  }
+
+  private void print(List<Column> columns, Iterator<List<@Nullable String>> rows, boolean atOnce) {
     write(
         () -> {
           RowWriter writer =
               switch (format) {
-                case TABLE -> new AlignedRows(out, columns);
+                case TABLE -> new AlignedRows(out, columns, atOnce);
                 case CSV -> new CsvRows(out, columns);
                 case JSON -> new JsonRows(out, columns);
               };
           try {
-            while (rows.hasNext()) {
+            while (true) {
+              if (atOnce) {
+                writer.release();
+                out.flush();
+              }
+              if (!rows.hasNext()) {
+                break;
+              }
               writer.row(rows.next());
             }
           } catch (RuntimeException failed) {

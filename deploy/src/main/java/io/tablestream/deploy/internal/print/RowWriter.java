@@ -14,4 +14,7 @@ interface RowWriter {
    * @param whole false if the query has failed
    */
   default void end(boolean whole) throws IOException {}
+
+  /** Writes what is held back, though more rows may come. */
+  default void release() throws IOException {}
 }

@@ -19,12 +19,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class PrinterTest {
+  @ParameterizedTest
+  @EnumSource(Format.class)
+  void aFollowedRowIsWrittenBeforeTheNextIsAwaited(Format format) {
+    StringWriter written = new StringWriter();
+    List<String> seen = new ArrayList<>();
+    Iterator<List<String>> rows =
+        Stream.of("first", "second")
+            .peek(value -> seen.add(written.toString()))
+            .map(List::of)
+            .iterator();
+    new Printer(format, written, notice -> {}).follow(List.of(Columns.of("k", Kind.TEXT)), rows);
+    assertThat(seen.get(1)).contains("first").doesNotContain("second");
+    assertThat(written.toString()).contains("second");
+  }
+
   private static final List<Column> COLUMNS =
       List.of(
           Columns.of("n", Kind.DECIMAL),

@@ -117,12 +117,34 @@ public final class Catalog implements AutoCloseable {
     return new CdcEntries(this);
   }
 
+  public TopicTables topicTables() {
+    return new TopicTables(this);
+  }
+
   public Retentions retentions() {
     return new Retentions(this);
   }
 
   public Holdings holdings() {
     return new Holdings(this);
+  }
+
+  /** Returns whether it has one of the tables that are made on demand. */
+  boolean has(String table) {
+    id();
+    return host.database().call("read", sql -> host.hasTable(sql, table));
+  }
+
+  /** Makes such a table, unless it is there. */
+  void create(String table, String columns) {
+    if (!has(table)) {
+      Sql.Step create =
+          sql -> {
+            host.beginCreating(sql);
+            sql.execute("CREATE TABLE IF NOT EXISTS %s (%s)".formatted(table, columns));
+          };
+      atomically(() -> host.database().run("write", create));
+    }
   }
 
   <T> List<T> list(String query, Sql.RowReader<T> reader, @Nullable Object... values) {

@@ -1,12 +1,14 @@
 package io.tablestream.sql.internal.client;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.jobs.internal.Environments;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.connector.StatementFailure;
 import io.tablestream.sql.internal.engine.Engine;
 import io.tablestream.sql.internal.session.Session;
 import io.tablestream.sql.internal.syntax.Script;
+import io.tablestream.sql.internal.syntax.Statement;
 import java.security.CodeSource;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,6 +49,11 @@ final class Runner implements AutoCloseable {
           try {
             for (Script.Entry entry = script.next(); entry != null; entry = script.next()) {
               line = "Line " + entry.line() + ": ";
+              if (entry.statement() instanceof Statement.Follow follow && follow.limit() == null) {
+                throw new Fatal(
+                    "A procedure returns its rows at its end, and this query has none.",
+                    "Add a LIMIT after EMIT CHANGES, or run it in 'tablestream sql'.");
+              }
               started.execute(entry.statement(), out);
               line = "";
               done++;

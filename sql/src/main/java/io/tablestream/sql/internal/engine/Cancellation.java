@@ -46,6 +46,14 @@ public final class Cancellation {
     return true;
   }
 
+  /** Returns whether the statement was cancelled, and if so takes back the interrupt. */
+  public synchronized boolean accept() {
+    if (cancelled) {
+      Thread.interrupted();
+    }
+    return cancelled;
+  }
+
   public void check() {
     if (cancelled) {
       throw new Retry("The statement was cancelled.");

@@ -16,11 +16,13 @@ import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.types.FlinkTypes;
 import io.tablestream.udf.internal.Functions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -42,6 +44,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Flink's planner in batch mode, with a session's functions, options and Flink tables. */
 public final class Planner {
+  /** The statements that give a session functions, and change nothing outside it. */
+  private static final Pattern OF_FUNCTIONS =
+      Pattern.compile(
+          "(?is)((CREATE|DROP) (TEMPORARY )?(SYSTEM )?FUNCTION (IF (NOT )?EXISTS )?[^. ]+( .*)?|ADD JAR .*|(UN)?LOAD MODULE .*)");
+
+  private final Engine engine;
+  private final List<String> functions = new ArrayList<>();
   private final StreamTableEnvironment flink;
   private final ScanCatalog scans = new ScanCatalog();
   private final Cancellation cancellation;
@@ -49,20 +58,42 @@ public final class Planner {
   private Set<String> changed = Set.of();
 
   public Planner(Engine engine, Cancellation cancellation) {
+    this(engine, cancellation, RuntimeExecutionMode.BATCH);
+  }
+
+  private Planner(Engine engine, Cancellation cancellation, RuntimeExecutionMode mode) {
+    this.engine = engine;
     this.cancellation = cancellation;
-    StreamExecutionEnvironment env = engine.environment(defaults(engine.isEmbedded()));
+    StreamExecutionEnvironment env =
+        engine.environment(defaults(engine.isEmbedded()).set(ExecutionOptions.RUNTIME_MODE, mode));
     // With checkpoints, a result would be held back until one completes, and none ever does.
     env.getCheckpointConfig().disableCheckpointing();
-    flink = StreamTableEnvironment.create(env, EnvironmentSettings.inBatchMode());
+    flink =
+        StreamTableEnvironment.create(
+            env,
+            mode == RuntimeExecutionMode.BATCH
+                ? EnvironmentSettings.inBatchMode()
+                : EnvironmentSettings.inStreamingMode());
     flink.registerCatalog(ScanCatalog.NAME, scans);
     flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
     flink.loadModule(ScanCatalog.NAME, new Functions());
     initial = env.getConfiguration().toMap();
   }
 
+  /** Returns a new planner in streaming mode, with this one's functions but none of its tables. */
+  public Planner streaming(Map<String, String> options) {
+    Planner streaming = new Planner(engine, cancellation, RuntimeExecutionMode.STREAMING);
+    Map<String, String> others = new HashMap<>(options);
+    others.remove(ExecutionOptions.RUNTIME_MODE.key());
+    streaming.set(others);
+    functions.forEach(
+        statement -> FlinkErrors.guard(null, () -> streaming.flink.executeSql(statement)));
+    return streaming;
+  }
+
   private static Configuration defaults(boolean embedded) {
     return new Configuration()
-        .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH)
+
         // One subtask keeps a stream's rows in commit order.
         .set(CoreOptions.DEFAULT_PARALLELISM, 1)
         .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
@@ -191,6 +222,9 @@ public final class Planner {
   /** Runs a statement of Flink's own, and returns its rows, or null if it has none. */
   public @Nullable QueryRows execute(String statement) {
     TableResult result = FlinkErrors.guard(null, () -> flink.executeSql(statement));
+    if (OF_FUNCTIONS.matcher(statement).matches()) {
+      functions.add(statement);
+    }
     if (result.getResultKind() == ResultKind.SUCCESS) {
       return null;
     }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableResult;
@@ -21,11 +22,14 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a running query, in the text form of {@link Values}. Closing it ends the job. */
 public final class QueryRows implements Iterator<List<@Nullable String>>, AutoCloseable {
+  private static final int STOP_SECONDS = 5;
+
   private final TableResultInternal result;
   private final List<Column> columns;
   private final List<LogicalType> types;
@@ -33,6 +37,7 @@ public final class QueryRows implements Iterator<List<@Nullable String>>, AutoCl
   private final CloseableIterator<RowData> rows;
   private final Cancellation cancellation;
   private final Cancellation.Watched watched;
+  private RowKind kind = RowKind.INSERT;
 
   QueryRows(TableResult result, List<Column> columns, Cancellation cancellation) {
     this.result = (TableResultInternal) result;
@@ -67,12 +72,31 @@ public final class QueryRows implements Iterator<List<@Nullable String>>, AutoCl
   @Override
   public List<@Nullable String> next() {
     RowData row = rows.next();
+    kind = row.getRowKind();
     List<@Nullable String> values = new ArrayList<>(types.size());
     for (int i = 0; i < types.size(); i++) {
       Object value = getters.get(i).getFieldOrNull(row);
       values.add(value == null ? null : print(i, value, row));
     }
     return values;
+  }
+
+  /** Returns what the last row does to the result. */
+  RowKind kind() {
+    return kind;
+  }
+
+  /**
+   * Ends a job that would not end by itself, and waits a while for that, so that none is left on a
+   * cluster.
+   */
+  void stop() {
+    close();
+    JobClient job = result.getJobClient().orElseThrow();
+    job.getJobExecutionResult()
+        .handle((ended, failure) -> true)
+        .completeOnTimeout(false, STOP_SECONDS, TimeUnit.SECONDS)
+        .join();
   }
 
   private String print(int index, Object value, RowData row) {

@@ -13,10 +13,12 @@ public final class Mended {
   private final List<Sql.Piece> pieces;
   private final List<Field> fields;
   private final Set<String> used;
+  private final Set<Integer> grouped;
   private final int[] starts;
   private final String sql;
 
-  Mended(Token first, Rows rows, Set<String> used) {
+  Mended(Token first, Rows rows, Set<String> used, Set<Integer> grouped) {
+    this.grouped = grouped;
     this.first = first;
     this.pieces = rows.sql().pieces();
     this.fields = rows.complete() ? rows.fields() : List.of();
@@ -50,6 +52,11 @@ public final class Mended {
   public @Nullable String origin(int outputIndex) {
     Field.Origin origin = originOf(outputIndex);
     return origin == null ? null : origin.column();
+  }
+
+  /** Returns whether the outermost query groups by a column of the result. */
+  public boolean groupsBy(int outputIndex) {
+    return grouped.contains(outputIndex);
   }
 
   /** Returns the relation that has the {@link #origin}. */

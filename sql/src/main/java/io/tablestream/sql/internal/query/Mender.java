@@ -38,6 +38,6 @@ public final class Mender {
     Token first = query.tokens().get(0);
     Mending mending = new Mending(first, starTakes);
     Rows rows = Queries.mend(Node.tree(query.tokens()), first, new Scope(mending, relations), true);
-    return new Mended(first, rows, mending.used());
+    return new Mended(first, rows, mending.used(), mending.grouped());
   }
 }

@@ -4,6 +4,7 @@ import io.tablestream.sql.internal.syntax.Faults;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Token;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -15,6 +16,7 @@ final class Mending {
   private final Token first;
   private final Predicate<String> starTakes;
   private final Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<Integer> grouped = new HashSet<>();
   private long size;
   private long comparisons;
   private int depth;
@@ -47,6 +49,11 @@ final class Mending {
 
   Set<String> used() {
     return used;
+  }
+
+  /** Returns the indexes of the result's columns that the outermost query groups by. */
+  Set<Integer> grouped() {
+    return grouped;
   }
 
   /** Returns a name that nothing else in the query has. */

@@ -10,6 +10,7 @@ import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Mends the clauses of one SELECT. */
 final class Select {
@@ -106,7 +107,7 @@ final class Select {
   }
 
   /** Returns the select list, then each clause with its keyword. */
-  private static List<List<Node>> clauses(List<Node> nodes) {
+  static List<List<Node>> clauses(List<Node> nodes) {
     List<List<Node>> clauses = new ArrayList<>();
     int start = 0;
     for (int i = 0; i < nodes.size(); i++) {
@@ -139,6 +140,7 @@ final class Select {
     for (List<Node> key : Node.split(Node.from(clause, 2))) {
       out.add(separator);
       separator = ",";
+      int start = out.pieces().size();
       int item = key.size() == 1 && list.isComplete() ? item(key.get(0), list.fields()) : -1;
       if (item < 0) {
         Expressions.write(key, scope, out);
@@ -147,6 +149,23 @@ final class Select {
         scope.mending.use(list.fields().get(item));
         scope.mending.grow(value.pieces().stream().mapToInt(each -> each.text().length()).sum());
         out.add(value);
+      }
+      if (outermost && list.isComplete()) {
+        noteGrouped(out.pieces().subList(start, out.pieces().size()), list);
+      }
+    }
+  }
+
+  /** A column that a grouped query only hands on is one of its keys, however it is spelled. */
+  private void noteGrouped(List<Sql.Piece> key, SelectList list) {
+    scope.mending.compare(list.fields().size());
+    for (int i = 0; i < list.fields().size(); i++) {
+      List<Sql.Piece> value = list.value(i).pieces();
+      if (list.fields().get(i).origin() != null
+          || (value.size() == key.size()
+              && IntStream.range(0, key.size())
+                  .allMatch(at -> value.get(at).text().equalsIgnoreCase(key.get(at).text())))) {
+        scope.mending.grouped().add(i);
       }
     }
   }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Mends a select list. It writes out each star and names each column, so that both are certain. */
 final class SelectList {
-  private record Item(List<Node> value, @Nullable Token alias) {}
+  record Item(List<Node> value, @Nullable Token alias) {}
 
   private final Scope scope;
   private final boolean outermost;
@@ -80,7 +80,7 @@ final class SelectList {
     return values.get(index);
   }
 
-  private static Item item(List<Node> nodes) {
+  static Item item(List<Node> nodes) {
     int last = nodes.size() - 1;
     boolean hasAs = last > 1 && nodes.get(last - 1).is("AS") && nodes.get(last).isIdent();
     boolean hasAlias = hasAs || Grammar.endsInAlias(nodes);

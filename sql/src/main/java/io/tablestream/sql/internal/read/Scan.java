@@ -27,6 +27,14 @@ public interface Scan {
     return false;
   }
 
+  /**
+   * Returns the columns by which a row replaces or deletes an earlier one; none if all rows are
+   * new.
+   */
+  default List<String> upsertKey() {
+    return List.of();
+  }
+
   /** Adds it to a job, giving the projection's columns. A query's plan is final by then. */
   DataStream<RowData> rows(StreamExecutionEnvironment env, Projection projection);
 

@@ -64,18 +64,24 @@ public class ScanSource implements ScanTableSource, SupportsProjectionPushDown {
     for (Column column : scan.columns()) {
       boolean asText =
           !FlinkTypes.holdsAll(column) && onlyPassed.test(column) && !scan.converts(column);
+      DataType type;
       if (Columns.isPadded(column) && !onlyPassed.test(column)) {
-        schema.column(column.name(), DataTypes.VARCHAR(column.precision())); // See Fields.read.
+        type = DataTypes.VARCHAR(column.precision()); // See Fields.read.
       } else {
-        schema.column(column.name(), asText ? DataTypes.STRING() : FlinkTypes.of(column));
+        type = asText ? DataTypes.STRING() : FlinkTypes.of(column);
       }
+      schema.column(
+          column.name(), scan.upsertKey().contains(column.name()) ? type.notNull() : type);
+    }
+    if (!scan.upsertKey().isEmpty()) {
+      schema.primaryKey(scan.upsertKey());
     }
     return CatalogTable.newBuilder().schema(schema.build()).build();
   }
 
   @Override
   public ChangelogMode getChangelogMode() {
-    return ChangelogMode.insertOnly();
+    return scan.upsertKey().isEmpty() ? ChangelogMode.insertOnly() : ChangelogMode.upsert();
   }
 
   @Override

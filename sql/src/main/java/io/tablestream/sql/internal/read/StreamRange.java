@@ -44,6 +44,37 @@ public record StreamRange(
     @Nullable String initialRows,
     boolean followed)
     implements Serializable {
+  private static final String NO_END = "*";
+
+  /**
+   * Returns all changes to come, none of them netted.
+   *
+   * @param start where it begins, if not at the stream's position
+   */
+  public static StreamRange endless(
+      StreamEntry stream, Address address, Table table, @Nullable Moment start) {
+    return new StreamRange(
+        stream.name(),
+        stream.definition(),
+        address,
+        stream.slot(),
+        table,
+        start == null ? stream.cursor() : new Cursor(start, stream.cursor().shape()),
+        NO_END,
+        start == null ? stream.initialRows() : null,
+        false);
+  }
+
+  /** Returns its initial rows alone. */
+  StreamRange initial() {
+    return new StreamRange(
+        name, definition, address, slot, table, from, from.place(), initialRows, followed);
+  }
+
+  StreamRange between(Cursor start, String end) {
+    return new StreamRange(name, definition, address, slot, table, start, end, null, followed);
+  }
+
   public static StreamRange of(StreamEntry stream, Address address, Table table, String until) {
     return new StreamRange(
         stream.name(),
@@ -58,7 +89,7 @@ public record StreamRange(
   }
 
   boolean needsNetting() {
-    return definition.mode() == Mode.STANDARD && initialRows == null;
+    return definition.mode() == Mode.STANDARD && initialRows == null && !until.equals(NO_END);
   }
 
   /** Gives, in commit order, the changes that bear on the stream's rows. */
@@ -68,6 +99,10 @@ public record StreamRange(
 
   /** Also gives the messages of a topic that have no row, as rows of {@link DeadLetters}. */
   public void read(Consumer<RowChange> out, Consumer<RowChange> passedOver) {
+    if (until.equals(NO_END)) {
+      Tail.read(this, out);
+      return;
+    }
     try (History history = Connector.of(address).history(address, new Notices(""))) {
       if (initialRows != null) {
         history.readRows(table, initialRows, from.moment(), out);

@@ -47,6 +47,11 @@ public record StreamScan(StreamEntry stream, Table table, Supplier<StreamRange> 
 
   @Override
   public List<Column> columns() {
+    return columns(stream, table);
+  }
+
+  /** Returns those of a stream whose source has that table. */
+  public static List<Column> columns(StreamEntry stream, Table table) {
     return Stream.concat(
             StreamColumns.of(stream.definition(), table).stream(), Metadata.COLUMNS.stream())
         .toList();

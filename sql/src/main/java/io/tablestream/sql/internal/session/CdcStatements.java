@@ -2,6 +2,7 @@ package io.tablestream.sql.internal.session;
 
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.StreamEntry;
@@ -28,11 +29,13 @@ final class CdcStatements {
           .with("lag_seconds", Kind.DOUBLE, IngestStatus::lag)
           .text("last_error", IngestStatus::error);
 
+  private final Catalog catalog;
   private final Lookup lookup;
   private final CdcTables tables;
 
   CdcStatements(Context context) {
 
+    this.catalog = context.catalog();
     this.lookup = context.lookup();
     this.tables = context.cdcTables();
   }
@@ -51,6 +54,7 @@ final class CdcStatements {
       return exists;
     }
     StreamEntry stream = lookup.stream(create.stream());
+    TopicTableStatements.requireUnowned(catalog, stream);
     FullName found = lookup.findTable(create.table());
     FullName name = found == null ? lookup.placeTable(create.table()) : found;
     tables.create(name, stream, create.properties());
@@ -87,6 +91,9 @@ final class CdcStatements {
       return "There is no CDC table " + drop.table() + ".";
     }
     CdcEntry table = table(drop.table());
+    if (lookup.findTopicTable(drop.table()) != null) {
+      throw new Fatal(table.name() + " is a source table.", "Use DROP TABLE.");
+    }
     tables.drop(table);
     return "Dropped the CDC table "
         + table.name()

@@ -7,24 +7,44 @@ import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.query.Relations;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.syntax.Name;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/**
- * What one statement works with.
- *
- * @param planner starts Flink, which a statement that needs none never asks for
- * @param flinkTables finds a table that a statement for Flink has made, without starting Flink
- */
+/** What one statement works with. */
 record Context(
     Settings settings,
     Connections connections,
     Lookup lookup,
-    Supplier<Planner> planner,
-    Function<Name, Optional<Relations.Known>> flinkTables,
+    Planners planners,
     CdcTables cdcTables,
     Cancellation cancellation) {
+  /** Its use starts Flink, which a statement that needs none never asks for. */
+  Supplier<Planner> planner() {
+    return () -> planners.under(settings);
+  }
+
+  /** Finds a table that a statement for Flink has made, without starting Flink. */
+  Function<Name, Optional<Relations.Known>> flinkTables() {
+    return name ->
+        planners
+            .started()
+            .filter(started -> !settings.isOfTable())
+            .map(started -> started.find(name));
+  }
+
+  /** Returns that of a table's stored query, which must mean the same in every session. */
+  Context ofTable(ZoneId zone) {
+    return new Context(
+        Settings.ofTable(zone),
+        connections,
+        new Lookup(connections, settings.location()),
+        planners,
+        cdcTables,
+        cancellation);
+  }
+
   Catalog catalog() {
     return connections.catalog();
   }

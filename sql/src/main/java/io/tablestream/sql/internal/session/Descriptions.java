@@ -74,7 +74,10 @@ final class Descriptions {
           new Listing<String>().text("name", name -> name).show(settings.views().keySet(), out);
       case STREAMS ->
           StreamListing.LISTING.show(
-              StreamListing.lines(context, context.catalog().streams().all()), out);
+              StreamListing.lines(
+                  context,
+                  context.catalog().topicTables().withoutOwn(context.catalog().streams().all())),
+              out);
       case CDC_TABLES ->
           CdcStatements.LISTING.show(
               CdcStatements.lines(context, context.catalog().cdcTables().all()), out);
@@ -172,6 +175,7 @@ final class Descriptions {
             new Tracking(context.connections())
                 .properties(table.location())
                 .getOrDefault(table.inLocation(), Map.of()));
+        properties.putAll(TopicTableStatements.properties(context.catalog(), table));
         properties.forEach((property, value) -> lines.add(new Line(property, value, null, null)));
       }
       COLUMNS.show(lines, out);

@@ -7,6 +7,7 @@ import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
+import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.stream.Tracking;
 import io.tablestream.sql.internal.stream.Upkeep;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +66,13 @@ final class InformationSchema {
                       StreamListing.lines(
                           context,
                           locations.stream()
-                              .flatMap(each -> context.catalog().streams().in(each).stream())
+                              .flatMap(
+                                  each ->
+                                      context
+                                          .catalog()
+                                          .topicTables()
+                                          .withoutOwn(context.catalog().streams().in(each))
+                                          .stream())
                               .toList()));
           case "cdc_ingests" ->
               CdcStatements.LISTING.scan(
@@ -103,6 +111,11 @@ final class InformationSchema {
   static List<TableLine> tables(Context context, String location) {
     Map<TableName, Map<String, String>> properties =
         new Tracking(context.connections()).properties(location);
+    for (TopicTable table : context.catalog().topicTables().in(location)) {
+      properties
+          .computeIfAbsent(table.name().inLocation(), same -> new TreeMap<>())
+          .putAll(TopicTableStatements.properties(context.catalog(), table.name()));
+    }
     return context.lookup().tables(location).stream()
         .map(
             table ->

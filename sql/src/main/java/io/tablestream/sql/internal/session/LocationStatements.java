@@ -13,6 +13,7 @@ import io.tablestream.sql.internal.catalog.Holdings;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.Locks;
 import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.stream.Options;
 import io.tablestream.sql.internal.stream.Upkeep;
 import io.tablestream.sql.internal.syntax.Statement;
@@ -83,6 +84,10 @@ final class LocationStatements {
       throw new Fatal("The location local is built in.", "Drop its tables instead.");
     }
     try (Locks.Lock unused = catalog.locks().definitions(name)) {
+      requireNone(
+          name,
+          "tables of topics",
+          catalog.topicTables().in(name).stream().map(TopicTable::name).toList());
       requireNone(
           name, "CDC tables", catalog.cdcTables().in(name).stream().map(CdcEntry::name).toList());
       requireNone(

@@ -10,12 +10,14 @@ import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.Locations;
 import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the locations, tables and streams that users' names mean. */
@@ -90,17 +92,23 @@ public final class Lookup {
    * dropped.
    */
   public @Nullable CdcEntry findCdcTable(Name name) {
-    String location = locationOf(name);
-    List<CdcEntry> found =
-        name.last()
-            .select(
-                connections.catalog().cdcTables().in(location),
-                table -> table.name().inLocation().table());
+    return among(name, connections.catalog().cdcTables().in(locationOf(name)), CdcEntry::name);
+  }
+
+  /** Finds a table that is kept from a topic, as {@link #findCdcTable} does. */
+  public @Nullable TopicTable findTopicTable(Name name) {
+    return among(name, connections.catalog().topicTables().in(locationOf(name)), TopicTable::name);
+  }
+
+  private <T> @Nullable T among(Name name, List<T> tables, Function<T, FullName> nameOf) {
+    List<T> found = name.last().select(tables, table -> nameOf.apply(table).inLocation().table());
     if (!found.isEmpty()) {
-      found = schemaOf(name, location).select(found, table -> table.name().inLocation().schema());
+      found =
+          schemaOf(name, locationOf(name))
+              .select(found, table -> nameOf.apply(table).inLocation().schema());
     }
     if (found.size() > 1) {
-      throw ambiguous(name, found.stream().map(CdcEntry::name).toList());
+      throw ambiguous(name, found.stream().map(nameOf).toList());
     }
     return found.isEmpty() ? null : found.get(0);
   }
@@ -173,6 +181,9 @@ public final class Lookup {
     if (parts.size() > 1) {
       found =
           parts.get(parts.size() - 2).select(found, stream -> stream.name().inLocation().schema());
+    } else {
+      // A table's own stream has that table's name.
+      found = connections.catalog().topicTables().withoutOwn(found);
     }
     return name.last().select(found, stream -> stream.name().inLocation().table());
   }

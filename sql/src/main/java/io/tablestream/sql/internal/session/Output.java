@@ -17,6 +17,11 @@ public interface Output {
    */
   void rows(List<Column> columns, Iterator<List<@Nullable String>> rows);
 
+  /** Takes rows that come as changes happen, so that none may be held back for later ones. */
+  default void follow(List<Column> columns, Iterator<List<@Nullable String>> rows) {
+    rows(columns, rows);
+  }
+
   /** Takes the text that EXPLAIN gives. */
   void plan(String text);
 

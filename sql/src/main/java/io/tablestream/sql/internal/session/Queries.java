@@ -7,6 +7,7 @@ import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Mode;
 import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.engine.Query;
 import io.tablestream.sql.internal.query.Mended;
@@ -29,7 +30,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Plans one statement's queries, and notes what they read. */
-final class Queries {
+class Queries {
   private final Context context;
   private final Reading reading;
   private final Map<List<String>, Scan> scans = new HashMap<>();
@@ -77,7 +78,7 @@ final class Queries {
     }
     Optional<Relations.Known> ofFlink = context.flinkTables().apply(name);
     if (ofFlink.isPresent()) {
-      return ofFlink.get();
+      return ofFlink(name, ofFlink.get());
     }
     InformationSchema.Part listing = InformationSchema.find(context, name);
     if (listing != null) {
@@ -95,7 +96,15 @@ final class Queries {
     return stream(stream, consumes);
   }
 
-  private Relations.Known table(FullName name) {
+  Relations.Known ofFlink(Name name, Relations.Known table) {
+    return table;
+  }
+
+  Relations.Relation table(FullName name) {
+    TopicTable kept = context.catalog().topicTables().find(name);
+    if (kept != null && !context.settings().isOfTable()) {
+      reading.addFirst(name, () -> new TopicTableUpkeep(context).beforeQuery(kept));
+    }
     reading.addTables(name.location());
     return known(
         name,
@@ -107,7 +116,7 @@ final class Queries {
                 () -> reading.snapshot(name.location())));
   }
 
-  private Relations.Known stream(StreamEntry stream, boolean consumes) {
+  Relations.Known stream(StreamEntry stream, boolean consumes) {
     reading.addStream(stream, consumes);
     Address address = address(stream.name());
     return known(
@@ -130,11 +139,11 @@ final class Queries {
     return stream.definition().mode() == Mode.STANDARD ? scan : new NumberedScan(scan);
   }
 
-  private Address address(FullName name) {
+  final Address address(FullName name) {
     return context.connections().location(name.location()).address();
   }
 
-  private Relations.Known known(FullName name, boolean isStream, Supplier<Scan> scan) {
+  final Relations.Known known(FullName name, boolean isStream, Supplier<Scan> scan) {
     List<String> path = Planner.path(name);
     return new Relations.Known(
         path,

@@ -9,7 +9,6 @@ import io.tablestream.sql.internal.cdc.CdcTables;
 import io.tablestream.sql.internal.cdc.Supervisor;
 import io.tablestream.sql.internal.engine.Cancellation;
 import io.tablestream.sql.internal.engine.Engine;
-import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.engine.Warmup;
 import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.stream.Connections;
@@ -54,8 +53,9 @@ public final class Session implements AutoCloseable {
   private final Consumer<String> notices;
   private final Settings settings = new Settings();
   private final Cancellation cancellation = new Cancellation();
+  private final Planners planners;
   private @Nullable Warmup warmup;
-  private @Nullable Planner planner;
+  private @Nullable Refresher refresher;
   private @Nullable Supervisor supervisor;
 
   /**
@@ -73,6 +73,7 @@ public final class Session implements AutoCloseable {
     this.place = place;
     this.engine = engine;
     this.notices = notices;
+    this.planners = new Planners(engine, cancellation, this::awaitWarmup);
   }
 
   /** Runs a statement, and then releases the log that its locations no longer need. */
@@ -90,23 +91,29 @@ public final class Session implements AutoCloseable {
   }
 
   private Context context(Connections connections) {
-    return new Context(
-        settings,
-        connections,
-        new Lookup(connections, settings.location()),
-        this::planner,
-        name -> Optional.ofNullable(planner).map(started -> started.find(name)),
-        new CdcTables(connections, engine, supervisor),
-        cancellation);
+    return context(connections, settings, planners, cancellation);
   }
 
-  private synchronized Planner planner() {
-    if (planner == null) {
-      Optional.ofNullable(warmup).ifPresent(Warmup::await);
-      planner = new Planner(engine, cancellation);
+  private Context context(Connections connections, Settings under, Planners with, Cancellation by) {
+    return new Context(
+        under,
+        connections,
+        new Lookup(connections, under.location()),
+        with,
+        new CdcTables(connections, engine, supervisor),
+        by);
+  }
+
+  /** Once a second thread plans queries, neither may be the first to. */
+  private void awaitWarmup() {
+    Warmup awaited;
+    synchronized (this) {
+      if (warmup == null && refresher != null) {
+        warmUp();
+      }
+      awaited = warmup;
     }
-    planner.set(settings.options());
-    return planner;
+    Optional.ofNullable(awaited).ifPresent(Warmup::await);
   }
 
   private void keepUp(Connections connections) {
@@ -175,12 +182,23 @@ public final class Session implements AutoCloseable {
     if (supervisor == null && engine.isEmbedded()) {
       supervisor = new Supervisor(place, engine, notices);
       supervisor.start();
+      Cancellation its = new Cancellation();
+      Planners others = new Planners(engine, its, this::awaitWarmup);
+      refresher =
+          new Refresher(
+              place,
+              notices,
+              its,
+              connections -> context(connections, new Settings(), others, its));
+      refresher.start();
     }
   }
 
   /** Gets Flink ready in the background, so that the first query starts fast. */
-  public void warmUp() {
-    warmup = new Warmup(engine);
+  public synchronized void warmUp() {
+    if (warmup == null) {
+      warmup = new Warmup(engine);
+    }
   }
 
   /** Returns whether jobs end with this session. */
@@ -206,6 +224,9 @@ public final class Session implements AutoCloseable {
 
   @Override
   public void close() {
+    if (refresher != null) {
+      refresher.close();
+    }
     if (supervisor != null) {
       supervisor.close();
     }

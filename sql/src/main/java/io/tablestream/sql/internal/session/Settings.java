@@ -20,6 +20,9 @@ final class Settings {
   /** A stream that holds back more log than this is flagged. */
   static final String WAL_WARNING = "tablestream.wal-warning";
 
+  /** Where a query with EMIT CHANGES begins, in ksqlDB's spelling. */
+  static final String OFFSET_RESET = "auto.offset.reset";
+
   private static final String DEFAULT_WAL_WARNING = "256mb";
 
   /**
@@ -32,6 +35,25 @@ final class Settings {
   private final Map<String, String> options = new TreeMap<>();
   private final Map<String, View> views = new TreeMap<>();
   private volatile String location = Location.LOCAL;
+
+  private boolean ofTable;
+
+  /** Returns those under which a table's stored query runs. */
+  static Settings ofTable(ZoneId zone) {
+    Settings settings = new Settings();
+    settings.ofTable = true;
+    settings.options.put(TableConfigOptions.LOCAL_TIME_ZONE.key(), zone.getId());
+    return settings;
+  }
+
+  boolean isOfTable() {
+    return ofTable;
+  }
+
+  /** Returns whether EMIT CHANGES leaves out what came before its statement. */
+  boolean startsLate() {
+    return "latest".equalsIgnoreCase(options.get(OFFSET_RESET));
+  }
 
   String location() {
     return location;
@@ -64,10 +86,15 @@ final class Settings {
       options.remove(key);
       return;
     }
+    if (key.equals(OFFSET_RESET) && !value.matches("(?i)earliest|latest")) {
+      throw new Fatal(
+          "The option '%s' cannot be '%s'.".formatted(key, value),
+          "Give it 'earliest' or 'latest'.");
+    }
     if (key.equals(ExecutionOptions.RUNTIME_MODE.key()) && !value.equalsIgnoreCase("batch")) {
       throw new Fatal(
           "Queries here read up to their start and end, so they run in batch mode.",
-          "For a table that keeps up, use CREATE CDC TABLE; for a query that never ends, Flink's own SQL client.");
+          "For a table that keeps up, use CREATE CDC TABLE; for a query that never ends, EMIT CHANGES.");
     }
     try {
       if (key.equals(WAL_WARNING)) {

@@ -28,6 +28,8 @@ final class Statements {
       run(inner.statement(), true);
     } else if (statement instanceof Statement.Select select) {
       select(select, explain);
+    } else if (statement instanceof Statement.Follow follow) {
+      Following.run(context, follow, explain, out);
     } else if (statement instanceof Statement.Write write) {
       new Writes(context, explain).run(write, out);
     } else if (statement instanceof Statement.StatementSet set) {
@@ -72,6 +74,10 @@ final class Statements {
       return new CdcStatements(context).alter(alter);
     } else if (statement instanceof Statement.DropCdcTable drop) {
       return new CdcStatements(context).drop(drop);
+    } else if (statement instanceof Statement.CreateSourceTable create) {
+      return new TopicTableStatements(context).create(create);
+    } else if (statement instanceof Statement.CreateAggregateTable create) {
+      return new TopicTableStatements(context).create(create);
     } else if (statement instanceof Statement.CreateView create) {
       return createView(create);
     } else if (statement instanceof Statement.DropView drop) {

@@ -190,6 +190,7 @@ final class StreamStatements {
   private FullName name(Name written, String location) {
     Lookup there = lookup.in(location);
     StreamEntry existing = there.findStreamHere(written);
+    TopicTableStatements.requireUnowned(context.catalog(), existing);
     FullName name = existing == null ? there.place(written) : existing.name();
     if (!name.location().equals(location)) {
       throw new Fatal(
@@ -230,6 +231,7 @@ final class StreamStatements {
       return "There is no stream " + drop.name() + ".";
     }
     StreamEntry stream = lookup.stream(drop.name());
+    TopicTableStatements.requireUnowned(context.catalog(), stream);
     streams.drop(stream);
     return "Dropped the stream " + stream.name() + ".";
   }

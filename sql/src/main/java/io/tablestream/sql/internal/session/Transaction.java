@@ -62,6 +62,11 @@ final class Transaction implements AutoCloseable {
       throw new Fatal(
           write.table() + " is the name of a view.", "Name a table, or first run DROP VIEW.");
     }
+    if (context.catalog().topicTables().find(target) != null && !context.settings().isOfTable()) {
+      throw new Fatal(
+          target + " is kept from a topic, which alone may change it.",
+          "Insert into a stream on that topic, or first run: DROP TABLE " + target + ";");
+    }
     if (context.catalog().cdcTables().find(target) != null) {
       throw new Fatal(
           target + " is a CDC table, which only its stream may change.",
@@ -111,6 +116,11 @@ final class Transaction implements AutoCloseable {
   record Done(List<Map.Entry<String, Outcome>> tables, @Nullable Long consumed) {}
 
   Done run() {
+    if (!context.settings().isOfTable()) {
+      reading
+          .consumed()
+          .forEach(stream -> TopicTableStatements.requireUnowned(context.catalog(), stream));
+    }
     reading.begin(Reading.Purpose.CONSUME);
     List<Input> inputs = new ArrayList<>();
     List<JobExecutionResult> jobs = new ArrayList<>();
@@ -216,6 +226,7 @@ final class Transaction implements AutoCloseable {
           context.settings().view(name) != null
               || context.flinkTables().apply(name).isPresent()
               || InformationSchema.find(context, name) != null
+              || context.lookup().findTopicTable(name) != null // It must catch up first.
               || context.lookup().findStreamHere(name) != null;
       FullName table = other ? null : context.lookup().findTable(name);
       return table != null && table.location().equals(target.location())

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.query.Relations;
 import io.tablestream.sql.internal.stream.Reading;
@@ -98,6 +99,11 @@ final class Writes {
     if (ofFlink.isPresent()) {
       context.planner().get().drop(ofFlink.get().path());
       out.done("Dropped the Flink table " + drop.table() + ".");
+      return;
+    }
+    TopicTable kept = lookup.findTopicTable(drop.table());
+    if (kept != null) {
+      out.done(new TopicTableStatements(context).drop(kept));
       return;
     }
     if (drop.ifExists() && lookup.findTable(drop.table()) == null) {

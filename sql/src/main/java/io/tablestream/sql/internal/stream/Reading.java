@@ -13,6 +13,7 @@ import io.tablestream.sql.internal.catalog.StreamEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,6 +45,7 @@ public final class Reading implements AutoCloseable {
   private final Set<String> scanned = new HashSet<>();
   private final Map<String, Found> found = new HashMap<>();
   private final Map<String, String> snapshots = new HashMap<>();
+  private final Map<FullName, Runnable> first = new LinkedHashMap<>();
   private final List<Locks.Lock> locks = new ArrayList<>();
 
   public Reading(Connections connections) {
@@ -64,12 +66,20 @@ public final class Reading implements AutoCloseable {
     scanned.add(location);
   }
 
+  /** Notes work that brings a table up to date, which is done before anything is read. */
+  public void addFirst(FullName table, Runnable work) {
+    first.put(table, work);
+  }
+
   /** Returns the streams that a statement which writes must move. */
   public List<StreamEntry> consumed() {
     return streams.values().stream().filter(stream -> consumed.contains(stream.id())).toList();
   }
 
   public void begin(Purpose purpose) {
+    if (purpose != Purpose.EXPLAIN) {
+      first.values().forEach(Runnable::run);
+    }
     Set<String> locked = purpose == Purpose.CONSUME ? consumed : Set.of();
     for (StreamEntry stream : streams.values()) {
       if (locked.contains(stream.id())) {

@@ -54,6 +54,18 @@ public final class FlinkText {
     return !before.equals("(") && !after.equals(")") && !after.equals(",");
   }
 
+  /** Returns text that gives these tokens again, to Flink or to our own parser. */
+  public static String of(List<Token> tokens) {
+    StringBuilder text = new StringBuilder();
+    String before = "(";
+    for (Token token : tokens) {
+      String piece = of(token);
+      text.append(spaced(before, piece) ? " " : "").append(piece);
+      before = piece;
+    }
+    return text.toString();
+  }
+
   static String statement(List<Token> tokens) {
     StringBuilder text = new StringBuilder();
     boolean hasColumns = tokens.stream().limit(3).anyMatch(token -> token.is("TABLE"));

@@ -33,7 +33,7 @@ final class Parser {
 
   private Statement statement() {
     if (writes.seesQuery()) {
-      return new Statement.Select(writes.query());
+      return writes.select();
     }
     if (writes.seesWrite()) {
       return writes.write();
@@ -82,7 +82,7 @@ final class Parser {
   private Statement explain() {
     in.accept("PLAN", "FOR");
     if (writes.seesQuery()) {
-      return new Statement.Explain(new Statement.Select(writes.query()));
+      return new Statement.Explain(writes.select());
     }
     if (!in.accept("EXECUTE") && !in.sees("STATEMENT") && !writes.seesWrite()) {
       throw in.expected("a query, INSERT, UPDATE, DELETE, MERGE or a statement set");
@@ -163,6 +163,9 @@ final class Parser {
     if (in.accept("TABLE")) {
       TableParser tables = new TableParser(in);
       return tables.isFlinks() ? forFlink() : tables.create(temporary);
+    }
+    if (in.accept("SOURCE", "TABLE")) {
+      return new TableParser(in).createSource();
     }
     if (in.accept("CDC")) {
       return streams.createCdcTable();
@@ -289,8 +292,7 @@ final class Parser {
   }
 
   private void refuseUnbuilt() {
-    for (String form :
-        List.of("DYNAMIC TABLE", "MATERIALIZED VIEW", "MATERIALIZED TABLE", "SOURCE TABLE")) {
+    for (String form : List.of("DYNAMIC TABLE", "MATERIALIZED VIEW", "MATERIALIZED TABLE")) {
       if (in.sees(form.split(" "))) {
         throw in.unsupported(form, "Use CREATE CDC TABLE, or a MERGE from a stream.");
       }

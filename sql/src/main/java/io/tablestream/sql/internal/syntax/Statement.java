@@ -13,7 +13,27 @@ public sealed interface Statement {
   /** A query. */
   record Select(Fragment query) implements Statement {}
 
-  /** EXPLAIN of a {@link Select}, a {@link Write} or a {@link StatementSet}. */
+  /**
+   * {@code query EMIT CHANGES [LIMIT n]}.
+   *
+   * @param limit after how many rows it ends, or null
+   */
+  record Follow(Fragment query, @Nullable Integer limit) implements Statement {}
+
+  /** {@code CREATE SOURCE TABLE}. */
+  record CreateSourceTable(
+      Name table,
+      boolean ifNotExists,
+      List<ColumnDefinition> columns,
+      List<Ident> key,
+      Map<String, String> options)
+      implements Statement {}
+
+  /** {@code CREATE TABLE t AS query EMIT CHANGES}. */
+  record CreateAggregateTable(Name table, boolean ifNotExists, Fragment query)
+      implements Statement {}
+
+  /** EXPLAIN of a {@link Select}, a {@link Follow}, a {@link Write} or a {@link StatementSet}. */
   record Explain(Statement statement) implements Statement {}
 
   /** {@code EXECUTE STATEMENT SET BEGIN ... END}, of INSERT, UPDATE, DELETE and MERGE. */

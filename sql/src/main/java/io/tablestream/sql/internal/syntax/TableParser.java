@@ -24,6 +24,13 @@ final class TableParser {
     boolean flinks = false;
     while (!in.isLast() && !in.sees("AS")) {
       flinks |= in.sees("WITH", "(") || in.sees("LIKE");
+      boolean namesTopic =
+          in.sees("WITH", "(") && in.all().stream().anyMatch(token -> token.is("kafka_topic"));
+      if (namesTopic) {
+        throw in.unsupported(
+            "kafka_topic in CREATE TABLE",
+            "For a topic's rows, write CREATE SOURCE TABLE. The table of a query is kept in the current location, and takes no WITH.");
+      }
       in.skip();
     }
     if (flinks && in.sees("AS")) {
@@ -44,8 +51,41 @@ final class TableParser {
     boolean ifNotExists = in.ifNotExists();
     Name table = in.name("a table's name");
     if (in.accept("AS")) {
-      return new Statement.CreateTableAs(table, ifNotExists, new WriteParser(in).query());
+      Fragment query = new WriteParser(in).queryBeforeEmit();
+      return in.accept("EMIT", "CHANGES")
+          ? new Statement.CreateAggregateTable(table, ifNotExists, query)
+          : new Statement.CreateTableAs(table, ifNotExists, query);
     }
+    return columns(table, ifNotExists);
+  }
+
+  Statement createSource() {
+    boolean ifNotExists = in.ifNotExists();
+    Name name = in.name("a table's name");
+    Token list = in.peek();
+    if (!in.sees("(")) {
+      throw in.expected("columns in brackets");
+    }
+    Statement.CreateTable table = columns(name, ifNotExists);
+    if (table.key().isEmpty()) {
+      throw Faults.at(
+          list,
+          "a source table needs a primary key, which is read from each message's key.",
+          "Write PRIMARY KEY after that column's type.");
+    }
+    if (!table.constraints().isEmpty()
+        || table.columns().stream().anyMatch(column -> !column.rest().tokens().isEmpty())) {
+      throw Faults.at(
+          list,
+          "a source table takes no defaults and no constraints.",
+          "Give each column a type, and perhaps NOT NULL or PRIMARY KEY.");
+    }
+    in.expect("WITH");
+    return new Statement.CreateSourceTable(
+        name, ifNotExists, table.columns(), table.key(), in.options());
+  }
+
+  private Statement.CreateTable columns(Name table, boolean ifNotExists) {
     if (!in.accept("(")) {
       throw in.expected("columns in brackets, or AS");
     }

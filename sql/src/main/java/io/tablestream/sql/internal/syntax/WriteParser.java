@@ -28,7 +28,39 @@ final class WriteParser {
     return in.seesAny("INSERT", "UPDATE", "DELETE", "MERGE");
   }
 
+  /** Reads a query that stands alone. */
+  Statement select() {
+    Fragment query = queryBeforeEmit();
+    if (!in.accept("EMIT", "CHANGES")) {
+      return new Statement.Select(query);
+    }
+    int end = in.position();
+    // The LIMIT may stand before the two words too.
+    int before = query.tokens().size() - 2;
+    if (before > 0 && query.tokens().get(before).is("LIMIT")) {
+      in.moveTo(end - 3);
+      int limit = limit();
+      in.moveTo(end);
+      return new Statement.Follow(new Fragment(query.tokens().subList(0, before)), limit);
+    }
+    return new Statement.Follow(query, in.accept("LIMIT") ? limit() : null);
+  }
+
+  private int limit() {
+    return in.integer("a number of rows", 0, Integer.MAX_VALUE);
+  }
+
   Fragment query() {
+    Fragment query = queryBeforeEmit();
+    if (in.sees("EMIT")) {
+      throw in.unsupported(
+          "EMIT CHANGES here",
+          "It ends a SELECT, or a CREATE TABLE ... AS SELECT. Leave it out to read the changes up to now.");
+    }
+    return query;
+  }
+
+  Fragment queryBeforeEmit() {
     if (!seesQuery()) {
       throw in.expected("SELECT, WITH or VALUES");
     }
@@ -42,9 +74,7 @@ final class WriteParser {
                     || seesReturning()
                     || in.sees("INSERT", "INTO")
                     || in.sees("MERGE", "INTO"));
-    if (in.sees("EMIT")) {
-      throw in.unsupported("EMIT CHANGES", "Leave it out to read the changes up to now.");
-    }
+
     if (in.sees("ON")) {
       throw in.unsupported("ON CONFLICT", "Use MERGE.");
     }

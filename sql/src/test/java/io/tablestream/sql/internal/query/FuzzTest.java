@@ -59,6 +59,7 @@ class FuzzTest {
           Mended query = Mender.mend(select.query(), shop, column -> random.nextBoolean());
           assertThat(query.locate(random.nextInt(3), random.nextInt(99)).line()).isPositive();
           mended++;
+          Aggregation.of(select.query(), stream -> List.of("id"));
         }
       }
     } catch (Fatal fatal) {

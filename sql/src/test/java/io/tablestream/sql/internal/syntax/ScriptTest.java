@@ -154,9 +154,12 @@ class ScriptTest {
           EXECUTE STATEMENT SET BEGIN DELETE FROM t; | 43 | MERGE or END, but found the end
           CREATE DYNAMIC TABLE t AS SELECT 1 | 8 | DYNAMIC TABLE is not supported
           DROP MATERIALIZED VIEW v | 6 | MATERIALIZED VIEW is not supported
-          CREATE SOURCE TABLE v (k INT) | 8 | SOURCE TABLE is not supported
+          CREATE SOURCE TABLE v (k INT) | 23 | needs a primary key
+          CREATE SOURCE TABLE v (k INT PRIMARY KEY, n INT DEFAULT 1) | 23 | no defaults
+          CREATE TABLE v (k INT PRIMARY KEY) WITH (kafka_topic = 'x') | 36 | write CREATE SOURCE TABLE
           APPLY CHANGES INTO t FROM s | 1 | APPLY CHANGES is not supported
-          SELECT * FROM s EMIT CHANGES | 17 | EMIT CHANGES is not supported
+          INSERT INTO t SELECT * FROM s EMIT CHANGES | 31 | EMIT CHANGES here is not supported
+          SELECT * FROM s EMIT CHANGES LIMIT x | 36 | a number of rows
           MERGE INTO t USING s ON a WHEN NOT MATCHED BY SOURCE THEN DELETE | 44 | SOURCE is not supp
           INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING | 26 | ON CONFLICT is not supported
           INSERT INTO t VALUES (1) RETURNING a | 26 | RETURNING is not supported

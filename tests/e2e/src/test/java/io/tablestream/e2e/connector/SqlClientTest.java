@@ -100,6 +100,35 @@ class SqlClientTest {
 
   @Test
   @Tag("soak")
+  void theJarAloneGivesTheFunctionsAndAFollowedQueryLeavesNoJob(@TempDir Path directory)
+      throws IOException {
+    CLUSTER.resize(1);
+    try (TestDatabase database = PostgresServer.source().newDatabase()) {
+      database.execute("CREATE TABLE t (id int PRIMARY KEY)");
+      String script =
+"""
+SET 'sql-client.execution.result-mode' = 'tableau';
+CREATE TEMPORARY FUNCTION first_one AS 'io.tablestream.udf.EarliestByOffset';
+LOAD MODULE tablestream;
+SELECT first_one(v) || LATEST_BY_OFFSET(v) FROM (VALUES (1, 'ab'), (1, 'cd'), (1, 'ef')) AS s (k, v) GROUP BY k;
+CREATE CATALOG ts WITH ('type' = 'tablestream', 'home' = '%s');
+CALL ts.sys.run('CREATE LOCATION db WITH (SOURCE = POSTGRES, URL = ''%s''); USE LOCATION db;
+  CREATE STREAM s TABLE = ''t''; INSERT INTO t VALUES (4711), (4712);
+  SELECT COUNT(*), LATEST_BY_OFFSET(id) FROM s EMIT CHANGES LIMIT 2');
+"""
+              .formatted(directory, database.address());
+      String before = CLUSTER.rest("/overview").replaceAll(".*(\"jobs-running\":\\d+).*", "$1");
+      assertThat(CLUSTER.sqlClient(Files.writeString(directory.resolve("f.sql"), script)).stdout())
+          .contains("abef", "2,4712")
+          .doesNotContain("[ERROR]");
+      assertThat(CLUSTER.rest("/overview"))
+          .contains(before, "\"jobs-cancelled\":")
+          .doesNotContain("\"jobs-cancelled\":0");
+    }
+  }
+
+  @Test
+  @Tag("soak")
   void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
     CLUSTER.resize(2);
     Path script = EXAMPLES.resolve("totals.sql");

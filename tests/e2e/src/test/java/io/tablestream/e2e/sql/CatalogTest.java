@@ -19,6 +19,7 @@ import io.tablestream.sql.internal.catalog.Mode;
 import io.tablestream.sql.internal.catalog.OnTruncate;
 import io.tablestream.sql.internal.catalog.Retentions;
 import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.stream.Slots;
 import io.tablestream.testkit.Checkout;
@@ -33,6 +34,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.ZoneId;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,6 +91,46 @@ class CatalogTest {
           "CREATE SCHEMA _tablestream; SET search_path = _tablestream", Files.readString(SAMPLE));
 
       assertWhole(new Catalog.Place(home, new Address(team.address())));
+    }
+  }
+
+  @Test
+  void aCatalogGetsTheTableOfTopicTablesOnDemandAndItsSampleOpensWhole() throws Exception {
+    Cursor origin = new Cursor(new Moment("a place", 100), "a shape");
+    TopicTable source =
+        new TopicTable(
+            new FullName("local", new TableName("main", "v")),
+            "s3",
+            null,
+            ZoneId.of("UTC"),
+            origin,
+            0);
+    TopicTable ofQuery =
+        new TopicTable(
+            new FullName("local", new TableName("main", "w")),
+            "s4",
+            "SELECT k, LATEST_BY_OFFSET (n) AS `N` FROM s GROUP BY k",
+            ZoneId.of("Europe/Oslo"),
+            origin,
+            2);
+    execute(
+        Files.readString(SAMPLE)
+            + Files.readString(SAMPLE.resolveSibling("catalog-topic-tables.sql")));
+    try (Catalog catalog = new Catalog.Place(home, null).open(notice -> {})) {
+      assertThat(catalog.topicTables().all()).containsExactly(source, ofQuery);
+    }
+    try (TestDatabase team = PostgresServer.target().newDatabase()) {
+      team.execute(
+          "CREATE SCHEMA _tablestream; SET search_path = _tablestream", Files.readString(SAMPLE));
+      try (Catalog catalog =
+          new Catalog.Place(home, new Address(team.address())).open(notice -> {})) {
+        assertThat(catalog.topicTables().all()).isEmpty();
+        assertThat(catalog.topicTables().add(source)).isTrue();
+        assertThat(catalog.topicTables().add(ofQuery)).isTrue();
+        assertThat(catalog.topicTables().add(source)).isFalse();
+        catalog.topicTables().countDropped(ofQuery, 2);
+        assertThat(catalog.topicTables().all()).containsExactly(source, ofQuery);
+      }
     }
   }
 

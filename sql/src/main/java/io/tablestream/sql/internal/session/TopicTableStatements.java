@@ -1,0 +1,300 @@
+package io.tablestream.sql.internal.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.edit.Edit;
+import io.tablestream.internal.edit.Expression;
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.FullName;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.catalog.TopicTable;
+import io.tablestream.sql.internal.engine.Query;
+import io.tablestream.sql.internal.query.Aggregation;
+import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.stream.Reach;
+import io.tablestream.sql.internal.stream.Reading;
+import io.tablestream.sql.internal.stream.Slots;
+import io.tablestream.sql.internal.stream.Streams;
+import io.tablestream.sql.internal.syntax.FlinkText;
+import io.tablestream.sql.internal.syntax.Fragment;
+import io.tablestream.sql.internal.syntax.Ident;
+import io.tablestream.sql.internal.syntax.Name;
+import io.tablestream.sql.internal.syntax.Statement;
+import io.tablestream.sql.internal.syntax.Token;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates and drops the tables that are kept from a topic. Each has a stream of its own, which
+ * stands under the table's name in a schema that no user's stream has.
+ */
+final class TopicTableStatements {
+  private static final Fragment KEY =
+      new Fragment(List.of(new Token(Token.Type.WORD, "KEY", 1, 1)));
+
+  private final Context context;
+  private final Catalog catalog;
+  private final Lookup lookup;
+
+  TopicTableStatements(Context context) {
+    this.context = context;
+    this.catalog = context.catalog();
+    this.lookup = context.lookup();
+  }
+
+  String create(Statement.CreateSourceTable create) {
+    String exists = exists(create.table(), create.ifNotExists());
+    if (exists != null) {
+      return exists;
+    }
+    FullName name = place(create.table());
+    Map<String, String> options = new HashMap<>(create.options());
+    if (!TopicStatements.namesTopic(options)) {
+      throw new Fatal(
+          "CREATE SOURCE TABLE needs the option KAFKA_TOPIC.", "Add KAFKA_TOPIC = '...'.");
+    }
+    if (options.put("upsert", "true") != null) {
+      throw new Fatal("A source table has no option UPSERT: it always is so.", "Leave it out.");
+    }
+    TopicStatements topics = new TopicStatements(context);
+    FullName own = ownStream(name, topics.location(options));
+    new Streams(context.connections())
+        .create(topics.request(own, Streams.IfExists.REPLACE, keyed(create), options));
+    StreamEntry stream = requireNonNull(catalog.streams().find(own));
+    TopicTable table =
+        new TopicTable(name, stream.id(), null, context.settings().zone(), stream.cursor(), 0);
+    try {
+      add(table);
+      context.cdcTables().create(name, stream, Map.of());
+    } catch (RuntimeException e) {
+      if (catalog.cdcTables().find(name) == null) {
+        undo(e, () -> forget(table));
+      }
+      throw e;
+    }
+    return "Created and filled the source table " + name + ".";
+  }
+
+  /** Returns the columns as a stream declares them. */
+  private static List<Statement.ColumnDefinition> keyed(Statement.CreateSourceTable create) {
+    List<Statement.ColumnDefinition> columns = new ArrayList<>(create.columns());
+    List<String> names = columns.stream().map(each -> each.column().name()).toList();
+    for (Ident key : create.key()) {
+      int index = names.indexOf(String.valueOf(key.find(names)));
+      if (index < 0) {
+        throw new Fatal(
+            "The primary key names %s, which is no column.".formatted(key),
+            "Name one of " + String.join(", ", names) + ".");
+      }
+      Statement.ColumnDefinition column = columns.get(index);
+      columns.set(index, new Statement.ColumnDefinition(column.name(), column.column(), KEY));
+    }
+    return columns;
+  }
+
+  String create(Statement.CreateAggregateTable create) {
+    String exists = exists(create.table(), create.ifNotExists());
+    if (exists != null) {
+      return exists;
+    }
+    FullName name = place(create.table());
+    Aggregation aggregation;
+    Query plan;
+    try (Reading nothing = new Reading(context.connections())) {
+      Queries queries = new Queries(context.ofTable(context.settings().zone()), nothing);
+      aggregation = Aggregation.of(create.query(), stream -> columns(queries, stream));
+      plan = queries.plan(create.query(), metadata -> true);
+      plan.requirePlain();
+    }
+    StreamEntry stream = copy(lookup.stream(aggregation.stream()), name);
+    TopicTable table =
+        new TopicTable(
+            name,
+            stream.id(),
+            FlinkText.of(create.query().tokens()),
+            context.settings().zone(),
+            stream.cursor(),
+            0);
+    edit(name, definition(name, plan.columns(), aggregation));
+    try {
+      catalog.atomically(
+          () -> {
+            catalog.streams().add(stream);
+            add(table);
+          });
+      new TopicTableUpkeep(context).catchUp(table);
+    } catch (RuntimeException e) {
+      undo(e, () -> drop(table));
+      throw e;
+    }
+    return "Created and filled the table " + name + ".";
+  }
+
+  private List<String> columns(Queries queries, Name name) {
+    if (context.settings().view(name) == null
+        && queries.find(name) instanceof Relations.Known known
+        && known.isStream()
+        && lookup.stream(name).topic() != null) {
+      return known.columns();
+    }
+    throw new Fatal(
+        "A table is kept up to date only from a stream on a topic, and %s is none.".formatted(name),
+        "Name such a stream. For a table's stream, use CREATE CDC TABLE or MERGE.");
+  }
+
+  /** Returns a table's own stream, which reads a topic as another does. */
+  private StreamEntry copy(StreamEntry named, FullName table) {
+    StreamEntry stream = Reach.current(context.connections(), named);
+    FullName name = ownStream(table, stream.location());
+    Cursor start =
+        context.settings().startsLate()
+            ? new Cursor(
+                context.connections().history(stream.location()).now(stream.table()),
+                stream.cursor().shape())
+            : stream.cursor();
+    return new StreamEntry(
+        UUID.randomUUID().toString(),
+        name,
+        stream.definition(),
+        new Slots(context.connections()).own(name),
+        start,
+        null,
+        null,
+        null);
+  }
+
+  private static Edit definition(FullName name, List<Column> columns, Aggregation aggregation) {
+    List<Edit.Definition> definitions = new ArrayList<>();
+    List<String> key = new ArrayList<>();
+    for (Column column : columns) {
+      boolean inKey = aggregation.items().get(definitions.size()).part() == Aggregation.Part.KEY;
+      definitions.add(
+          new Edit.Definition(Columns.like(column, column.name(), !inKey), Expression.of()));
+      if (inKey) {
+        key.add(column.name());
+      }
+    }
+    return new Edit.Create(name.inLocation(), definitions, key, List.of());
+  }
+
+  private static FullName ownStream(FullName table, String location) {
+    TableName inner = table.inLocation();
+    return new FullName(
+        location, new TableName("_" + table.location() + "_" + inner.schema(), inner.table()));
+  }
+
+  private FullName place(Name table) {
+    FullName name = lookup.placeTable(table);
+    if (context.connections().location(name.location()).connector().hasTopics()) {
+      throw new Fatal(
+          "The location %s has topics, and cannot keep a table.".formatted(name.location()),
+          "First run USE LOCATION local, or write location.schema.table.");
+    }
+    return name;
+  }
+
+  /** Returns the sentence that says that the table is there, or null if it is not. */
+  private @Nullable String exists(Name name, boolean ifNotExists) {
+    TopicTable kept = lookup.findTopicTable(name);
+    FullName table = kept == null ? lookup.findTable(name) : kept.name();
+    if (table != null && !ifNotExists) {
+      throw taken(table);
+    }
+    return table == null ? null : "The table " + table + " exists already.";
+  }
+
+  private static Fatal taken(FullName table) {
+    return new Fatal(
+        "The table " + table + " exists already.",
+        "Write IF NOT EXISTS to keep it, or choose another name.");
+  }
+
+  private void add(TopicTable table) {
+    if (!catalog.topicTables().add(table)) {
+      throw taken(table.name());
+    }
+  }
+
+  /** It is done for a cancelled statement too. */
+  private static void undo(RuntimeException failure, Runnable work) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      work.run();
+    } catch (RuntimeException left) {
+      failure.addSuppressed(left);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Each step may be left out, so that running it again ends what a crash has cut short. */
+  String drop(TopicTable table) {
+    FullName name = table.name();
+    CdcEntry copy = catalog.cdcTables().find(name);
+    if (copy != null) {
+      context.cdcTables().drop(copy);
+    }
+    forget(table);
+    if (context.connections().store(name.location()).describe(name.inLocation()) != null) {
+      edit(name, new Edit.Drop(name.inLocation()));
+    }
+    return "Dropped the table " + name + ". Its topic stays.";
+  }
+
+  private void forget(TopicTable table) {
+    StreamEntry stream = catalog.topicTables().streamOf(table);
+    if (stream != null) {
+      new Streams(context.connections()).drop(stream);
+    }
+    catalog.topicTables().remove(table);
+  }
+
+  private void edit(FullName table, Edit edit) {
+    Store store = context.connections().store(table.location());
+    store.edit(List.of(edit), List.of(), null);
+  }
+
+  /**
+   * Returns what SHOW TABLES and DESC EXTENDED say of a table; nothing if it is not kept from a
+   * topic.
+   */
+  static Map<String, String> properties(Catalog catalog, FullName name) {
+    Map<String, String> properties = new TreeMap<>();
+    TopicTable table = catalog.topicTables().find(name);
+    StreamEntry stream = table == null ? null : catalog.topicTables().streamOf(table);
+    if (table != null && stream != null) {
+      properties.put("kafka_topic", stream.table().table());
+      properties.put("value_format", requireNonNull(stream.topic()).format().name());
+      properties.put("stream", stream.name().toString());
+      if (table.query() != null) {
+        properties.put("query", table.query());
+        properties.put("null_keys_dropped", String.valueOf(table.dropped()));
+      }
+    }
+    return properties;
+  }
+
+  /** Refuses to take a stream from the table whose own it is. */
+  static void requireUnowned(Catalog catalog, @Nullable StreamEntry stream) {
+    TopicTable owner = stream == null ? null : catalog.topicTables().ownerOf(stream);
+    if (stream != null && owner != null) {
+      throw new Fatal(
+          "The stream %s belongs to the table %s.".formatted(stream.name(), owner.name()),
+          "Create a stream of your own on its topic. DROP TABLE removes this one.");
+    }
+  }
+}
