@@ -15,6 +15,7 @@
   <properties>
     <!-- Which tests run, as a JUnit tag expression. See ./soak. -->
     <tablestream.tags>!soak</tablestream.tags>
+    <tablestream.forks>3</tablestream.forks>
   </properties>
 
   <dependencies>
@@ -91,7 +92,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Much of a test's time is spent waiting. Each JVM has servers of its own. -->
-          <forkCount>3</forkCount>
+          <forkCount>${tablestream.forks}</forkCount>
           <!-- So that the launcher's one-off work meets tests that do not wait for it. -->
           <runOrder>alphabetical</runOrder>
           <groups>${tablestream.tags}</groups>
