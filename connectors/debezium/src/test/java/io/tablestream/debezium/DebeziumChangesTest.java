@@ -50,7 +50,8 @@ class DebeziumChangesTest {
         arguments(SchemaBuilder.string().defaultValue("default"), null, null),
         arguments(SchemaBuilder.bytes(), ByteBuffer.wrap(new byte[] {1, 2, 3}, 1, 2), "\\x0203"),
         arguments(Decimal.builder(-2), new BigDecimal("1E+2"), "100"),
-        arguments(org.apache.kafka.connect.data.Date.builder(), new Date(-86_400_000), "1969-12-31"),
+        arguments(
+            org.apache.kafka.connect.data.Date.builder(), new Date(-86_400_000), "1969-12-31"),
         arguments(org.apache.kafka.connect.data.Time.builder(), new Date(1), "00:00:00.001"),
         arguments(
             org.apache.kafka.connect.data.Timestamp.builder(),
@@ -95,7 +96,8 @@ class DebeziumChangesTest {
             time(SchemaBuilder.string(), "ZonedTimestamp"),
             "2024-01-01T01:00:00.0000001Z",
             "at most six digits"),
-        arguments(SchemaBuilder.bytes().name("io.debezium.data.Bits"), new byte[1], "leading zeros"),
+        arguments(
+            SchemaBuilder.bytes().name("io.debezium.data.Bits"), new byte[1], "leading zeros"),
         arguments(SchemaBuilder.int64().name("com.example.Odd"), 1L, "com.example.Odd"));
   }
 
@@ -164,7 +166,8 @@ class DebeziumChangesTest {
   @Test
   void heartbeatsAndTransactionBoundsAreNoChangesAndAnyOtherRecordIsAStop() {
     assertThat(decode(other("io.debezium.connector.common.Heartbeat", ""))).isEmpty();
-    assertThat(decode(other("io.debezium.connector.common.TransactionMetadataValue", ""))).isEmpty();
+    assertThat(decode(other("io.debezium.connector.common.TransactionMetadataValue", "")))
+        .isEmpty();
     assertThatThrownBy(() -> decode(other("com.example.Flat", "")))
         .hasMessageContaining("is not Debezium's change of a table's row");
   }

@@ -144,7 +144,11 @@ class ArchitectureTest {
   void everyClassOfTheApiSaysHowStableItIs() {
     classes()
         .that()
-        .resideInAnyPackage("io.tablestream", "io.tablestream.debezium", "io.tablestream.jobs", "io.tablestream.udf")
+        .resideInAnyPackage(
+            "io.tablestream",
+            "io.tablestream.debezium",
+            "io.tablestream.jobs",
+            "io.tablestream.udf")
         .and()
         .arePublic()
         .and()

@@ -59,7 +59,8 @@ class CdcSqlTest extends Interop {
     flink.executeSql(
         "CREATE TABLE items (%s) WITH ('hostname' = '127.0.0.1', 'password' = '', 'table-name' = 'items', %s)"
             .formatted(COLUMNS, options));
-    String sink = "CREATE TABLE %s (%s) WITH ('connector' = 'tablestream', 'url' = '%s', 'table' = '%1$s')";
+    String sink =
+        "CREATE TABLE %s (%s) WITH ('connector' = 'tablestream', 'url' = '%s', 'table' = '%1$s')";
     flink.executeSql(sink.formatted("even", COLUMNS, target.address()));
     flink.executeSql(sink.formatted("sums", "kind INT, items BIGINT, n INT", target.address()));
     JobClient job =
@@ -87,7 +88,8 @@ class CdcSqlTest extends Interop {
     awaitRows(job, "even", spelled(query.apply(EVEN)));
 
     // The source would load its rows again, and they would stand beside the earlier sums.
-    assertThatThrownBy(() -> start(flink, "INSERT INTO sums /*+ OPTIONS('name' = 'public.even') */ " + SUMS))
+    assertThatThrownBy(
+            () -> start(flink, "INSERT INTO sums /*+ OPTIONS('name' = 'public.even') */ " + SUMS))
         .hasStackTraceContaining("public.sums already holds rows");
   }
 }

@@ -95,7 +95,8 @@ class ForeignSinkTest extends Interop {
   void mySqlLearnsAndReloadsTablesToo() {
     MySqlDatabase copy = closing(MySqlServer.shared().newDatabase());
     learnAndReload(copy.address());
-    assertThat(copy.rows("SELECT v FROM a UNION ALL SELECT v FROM b")).containsExactly(List.of("?"));
+    assertThat(copy.rows("SELECT v FROM a UNION ALL SELECT v FROM b"))
+        .containsExactly(List.of("?"));
   }
 
   @Test
@@ -107,7 +108,8 @@ class ForeignSinkTest extends Interop {
         ResultSet found =
             connection
                 .createStatement()
-                .executeQuery("SELECT list(v)::text FROM (FROM public.a UNION ALL FROM public.b)")) {
+                .executeQuery(
+                    "SELECT list(v)::text FROM (FROM public.a UNION ALL FROM public.b)")) {
       assertThat(found.next()).isTrue();
       assertThat(found.getString(1)).isEqualTo("[?]");
     }
@@ -139,7 +141,13 @@ class ForeignSinkTest extends Interop {
 
   private static Table table(String schema, String name, Kind kind) {
     return new Table(
-        new TableName(schema, name), List.of(Columns.of("v", kind)), List.of(), false, "", 0, false);
+        new TableName(schema, name),
+        List.of(Columns.of("v", kind)),
+        List.of(),
+        false,
+        "",
+        0,
+        false);
   }
 
   private Change loaded(Table table, String value) {

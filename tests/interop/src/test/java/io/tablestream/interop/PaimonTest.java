@@ -31,10 +31,13 @@ class PaimonTest extends Interop {
     flink.executeSql(
         "CREATE TABLE orders (%s) WITH ('connector' = 'tablestream', 'url' = '%s', 'table' = 'orders')"
             .formatted(columns, source.address()));
-    flink.executeSql("CREATE TABLE lake.`default`.orders (%s) WITH ('bucket' = '1')".formatted(columns));
+    flink.executeSql(
+        "CREATE TABLE lake.`default`.orders (%s) WITH ('bucket' = '1')".formatted(columns));
 
     JobClient job =
-        start(flink, "INSERT INTO lake.`default`.orders SELECT * FROM orders /*+ OPTIONS('name' = 'lake') */");
+        start(
+            flink,
+            "INSERT INTO lake.`default`.orders SELECT * FROM orders /*+ OPTIONS('name' = 'lake') */");
     awaitInLake(job, lake, "1 new 1.50", "2 new 2.25", "3 new 3.00");
 
     source.execute(
@@ -62,7 +65,8 @@ class PaimonTest extends Interop {
           .createReader(read.newScan().plan())
           .forEachRemaining(
               row ->
-                  rows.add(row.getInt(0) + " " + row.getString(1) + " " + row.getDecimal(2, 10, 2)));
+                  rows.add(
+                      row.getInt(0) + " " + row.getString(1) + " " + row.getDecimal(2, 10, 2)));
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }

@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class PostgresCdcTest extends Interop {
-  private static final String LARGE = "(SELECT string_agg(md5(i::text), '') FROM generate_series(1, 300) i)";
+  private static final String LARGE =
+      "(SELECT string_agg(md5(i::text), '') FROM generate_series(1, 300) i)";
 
   /** A column's type, a value, and how the target prints it. */
   private static final String[][] VALUES = {
@@ -87,7 +88,8 @@ class PostgresCdcTest extends Interop {
     failAt(POINTS, job, this::change);
     awaitCopied(job, "items", "events");
 
-    source.execute("INSERT INTO items VALUES (0, 0); TRUNCATE items; INSERT INTO items VALUES (1, 1)");
+    source.execute(
+        "INSERT INTO items VALUES (0, 0); TRUNCATE items; INSERT INTO items VALUES (1, 1)");
     awaitCopied(job, "items", "events");
   }
 

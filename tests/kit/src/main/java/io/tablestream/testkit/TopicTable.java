@@ -80,7 +80,8 @@ public final class TopicTable {
     Message message = Message.of(record);
     String where = record.topic() + "-" + record.partition() + "@" + record.offset();
     if (!message.op.isEmpty()) {
-      String rows = (message.before == null ? "" : "before") + (message.after == null ? "" : "after");
+      String rows =
+          (message.before == null ? "" : "before") + (message.after == null ? "" : "after");
       assertThat(message.op + rows).as(where).isIn("rafter", "cafter", "ubeforeafter", "dbefore");
     }
     if (record.key() == null) {

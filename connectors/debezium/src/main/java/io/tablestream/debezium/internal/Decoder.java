@@ -135,7 +135,8 @@ public final class Decoder {
     SourceTable table = tables.get(name);
     if (table != null && !table.database().equals(database)) {
       throw new Fatal(
-          "The databases %s and %s both have a table %s.".formatted(table.database(), database, name),
+          "The databases %s and %s both have a table %s."
+              .formatted(table.database(), database, name),
           "Read each database with a source and a sink of its own.");
     }
     if (table == null || !table.isOf(rows, record.keySchema())) {

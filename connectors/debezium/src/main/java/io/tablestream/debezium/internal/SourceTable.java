@@ -97,8 +97,8 @@ final class SourceTable {
   }
 
   /**
-   * Returns the old row of a delete. Where PostgreSQL logs only the key, Debezium makes up the other
-   * values, and nothing in the record says so.
+   * Returns the old row of a delete. Where PostgreSQL logs only the key, Debezium makes up the
+   * other values, and nothing in the record says so.
    */
   byte[] deleted(Struct row) {
     if (!definition.isKeyed()) {

@@ -34,7 +34,8 @@ final class TimeTypes {
   private static final int INFINITE_DAY = (int) LocalDate.of(-5_877_611, 6, 21).toEpochDay();
 
   /** In a load, where the JVM's time zone can move them by a day: */
-  private static final long LOADED_INFINITE_DAY = (int) LocalDate.of(292_278_994, 8, 16).toEpochDay();
+  private static final long LOADED_INFINITE_DAY =
+      (int) LocalDate.of(292_278_994, 8, 16).toEpochDay();
 
   private static final long LOADED_MINUS_INFINITE_DAY =
       (int) LocalDate.of(292_269_055, 12, 3).toEpochDay();
@@ -60,7 +61,8 @@ final class TimeTypes {
       case "io.debezium.time.NanoTime" ->
           Type.of(
               Kind.TEXT,
-              value -> DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay((Long) value)));
+              value ->
+                  DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay((Long) value)));
       case "io.debezium.time.Timestamp", "org.apache.kafka.connect.data.Timestamp" ->
           typed(Kind.TIMESTAMP, MILLIS, value -> timestamp(millis(value), ChronoUnit.MILLIS));
       case "io.debezium.time.MicroTimestamp" ->
@@ -97,7 +99,9 @@ final class TimeTypes {
   }
 
   private static long millis(Object value) {
-    return value instanceof Date date ? date.toInstant().toEpochMilli() : ((Number) value).longValue();
+    return value instanceof Date date
+        ? date.toInstant().toEpochMilli()
+        : ((Number) value).longValue();
   }
 
   private static LocalDate date(int day) {

@@ -147,7 +147,8 @@ final class Types {
   private static Type array(Type element) {
     // The log and a load disagree on an element's size.
     Column of = element.column();
-    String type = of.kind() == Kind.OTHER ? of.type() : Type.of(of.kind(), Object::toString).column().type();
+    String type =
+        of.kind() == Kind.OTHER ? of.type() : Type.of(of.kind(), Object::toString).column().type();
     return Type.named(
             type + "[]",
             value ->

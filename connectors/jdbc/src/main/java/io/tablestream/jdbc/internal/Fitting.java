@@ -122,7 +122,8 @@ final class Fitting {
     if (run.route() == Run.Route.QUERY) { // Its other tables may be yet to come.
       unused.removeIf(
           column ->
-              tables.stream().noneMatch(each -> column.startsWith(Run.columnName(each.name(), ""))));
+              tables.stream()
+                  .noneMatch(each -> column.startsWith(Run.columnName(each.name(), ""))));
     }
     for (Table table : tables) {
       for (Column column : table.columns()) {

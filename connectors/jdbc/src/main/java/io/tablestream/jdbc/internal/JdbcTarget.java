@@ -174,7 +174,8 @@ public final class JdbcTarget implements Target {
         .tables()
         .forEach(
             (other, held) -> {
-              if (!other.equals(table) && dialect.fold(held.target()).equals(dialect.fold(target))) {
+              if (!other.equals(table)
+                  && dialect.fold(held.target()).equals(dialect.fold(target))) {
                 throw new Fatal(
                     "%s would be copied to %s, which is already the target of the source table %s."
                         .formatted(table, target, other),

@@ -32,11 +32,12 @@ class ExamplesTest extends TwoDatabases {
     String examples =
         squeeze(
             Files.readString(
-                Checkout.root()
-                    .resolve("tests/e2e/src/test/java/io/tablestream/e2e/api/Examples.java"))
+                    Checkout.root()
+                        .resolve("tests/e2e/src/test/java/io/tablestream/e2e/api/Examples.java"))
                 + Files.readString(
                     Checkout.root()
-                        .resolve("tests/interop/src/test/java/io/tablestream/interop/Example.java")));
+                        .resolve(
+                            "tests/interop/src/test/java/io/tablestream/interop/Example.java")));
     List<String> blocks = new ArrayList<>();
     try (Stream<Path> pages =
         Stream.concat(

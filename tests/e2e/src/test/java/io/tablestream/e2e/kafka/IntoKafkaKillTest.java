@@ -90,8 +90,7 @@ class IntoKafkaKillTest extends IntoKafka {
 
   private void write() {
     while (!stopped) {
-      source.execute(
-          "UPDATE counter SET n = n + 1; INSERT INTO log VALUES (" + (made + 1) + ")");
+      source.execute("UPDATE counter SET n = n + 1; INSERT INTO log VALUES (" + (made + 1) + ")");
       made++;
       Retry.pause(Duration.ofMillis(100));
     }

@@ -47,7 +47,17 @@ class KafkaFormatsTest {
             new Standing(
                 12,
                 new Progress(
-                    "default", "slot", "source", 2, "run", 3, position, 98, 99, null, Map.of(NAME, table)),
+                    "default",
+                    "slot",
+                    "source",
+                    2,
+                    "run",
+                    3,
+                    position,
+                    98,
+                    99,
+                    null,
+                    Map.of(NAME, table)),
                 Map.of(NAME, new Standing.Copy("an id", 6, Format.UPSERT))));
     assertThat(open(Note.FORMAT, sample("note")))
         .isEqualTo(new Note(12, 99, "an error", Map.of(NAME, new LoadCount(1, 2, 3))));

@@ -122,14 +122,16 @@ class MessagesTest extends IntoKafka {
   }
 
   private void assertFlinkReads(String key, String options) throws Exception {
-    TableEnvironment flink = StreamTableEnvironment.create(MiniFlink.environment(new Configuration()));
+    TableEnvironment flink =
+        StreamTableEnvironment.create(MiniFlink.environment(new Configuration()));
     String declare =
         """
         CREATE TABLE %1$s (%2$s%3$s) WITH (%4$s, 'topic' = '%5$s', 'scan.bounded.mode' = 'latest-offset',
           'properties.bootstrap.servers' = '%6$s', 'properties.isolation.level' = 'read_committed')
         """;
     flink.executeSql(
-        declare.formatted("t", "id INT, v STRING", key, options, topics.topic("t"), kafka.brokers()));
+        declare.formatted(
+            "t", "id INT, v STRING", key, options, topics.topic("t"), kafka.brokers()));
     flink.executeSql(
         declare.formatted("typed", TYPES, key, options, topics.topic("typed"), kafka.brokers()));
 

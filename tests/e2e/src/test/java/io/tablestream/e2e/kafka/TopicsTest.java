@@ -61,7 +61,10 @@ class TopicsTest extends IntoKafka {
     assertThat(existing()).containsExactly("expiring", "filled", "log");
 
     assertThatThrownBy(
-            MiniFlink.replication(source.address(), topics.address()).tables("filled").reload("filled").build()
+            MiniFlink.replication(source.address(), topics.address())
+                    .tables("filled")
+                    .reload("filled")
+                    .build()
                 ::run)
         .hasMessageContainingAll("(partition 0, offset 0) of another writer", "Delete the topic");
   }
@@ -82,7 +85,9 @@ class TopicsTest extends IntoKafka {
     rig.runOnce();
 
     rig.assertEqual();
-    assertThat(kafka.read(topics.topic("t"))).extracting(each -> each.partition()).containsOnly(0, 1);
+    assertThat(kafka.read(topics.topic("t")))
+        .extracting(each -> each.partition())
+        .containsOnly(0, 1);
     assertThat(rig.notices()).anyMatch(notice -> notice.contains("first 2 partitions"));
     try (Target target = connect()) {
       assertThat(target.progress()).extracting(Progress::name).containsExactly("default");
@@ -103,7 +108,8 @@ class TopicsTest extends IntoKafka {
     assertThat(String.join("\n", wrong.check()))
         .contains("does not accept the user")
         .doesNotContain("hunter2");
-    Replication guest = rig.replication().to(kafka.secureUrl("guest", PASSWORD) + rest).once().build();
+    Replication guest =
+        rig.replication().to(kafka.secureUrl("guest", PASSWORD) + rest).once().build();
     assertThat(String.join("\n", guest.check())).contains("lacks a right").doesNotContain("s3cr");
 
     grant(
@@ -114,7 +120,10 @@ class TopicsTest extends IntoKafka {
         AclOperation.DELETE,
         AclOperation.DESCRIBE_CONFIGS);
     grant(ResourceType.TRANSACTIONAL_ID, AclOperation.WRITE);
-    Awaitility.await().pollInSameThread().atMost(Duration.ofMinutes(1)).until(() -> guest.check().isEmpty());
+    Awaitility.await()
+        .pollInSameThread()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> guest.check().isEmpty());
     guest.run();
 
     rig.assertEqual();

@@ -46,9 +46,7 @@ class TransactionsTest extends IntoKafka {
     points.onceAt(
         FailurePoint.TABLE_APPLIED,
         () ->
-            points
-                .onceAt(FailurePoint.PROGRESS_MOVED, action)
-                .thenRun(() -> done.complete(null)));
+            points.onceAt(FailurePoint.PROGRESS_MOVED, action).thenRun(() -> done.complete(null)));
     return done;
   }
 
@@ -121,7 +119,8 @@ class TransactionsTest extends IntoKafka {
     source.execute("CREATE TABLE big (id int PRIMARY KEY, v text)");
     rig.follow();
     source.execute(
-        UPDATE + "; INSERT INTO big SELECT 9, string_agg(md5(g::text), '') FROM generate_series(1, 50000) g");
+        UPDATE
+            + "; INSERT INTO big SELECT 9, string_agg(md5(g::text), '') FROM generate_series(1, 50000) g");
 
     assertThatThrownBy(rig.job()::await)
         .hasMessageContainingAll("{\"id\":9} of public.big", "too large", "max.message.bytes");
@@ -129,10 +128,12 @@ class TransactionsTest extends IntoKafka {
 
     ConfigResource big = new ConfigResource(ConfigResource.Type.TOPIC, topics.topic("big"));
     AlterConfigOp raise =
-        new AlterConfigOp(new ConfigEntry("max.message.bytes", "4000000"), AlterConfigOp.OpType.SET);
+        new AlterConfigOp(
+            new ConfigEntry("max.message.bytes", "4000000"), AlterConfigOp.OpType.SET);
     get(kafka.admin().incrementalAlterConfigs(Map.of(big, List.of(raise))).all());
     assertThatThrownBy(with("transaction.timeout.ms=900001").once().build()::run)
-        .hasMessageContainingAll("allows no transaction of 900001 ms", "transaction.max.timeout.ms");
+        .hasMessageContainingAll(
+            "allows no transaction of 900001 ms", "transaction.max.timeout.ms");
     rig.runOnce();
     assertCountedTo(1);
     rig.assertEqual();

@@ -1,9 +1,5 @@
 package io.tablestream.testkit.contract;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.tablestream.TableStreamException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;

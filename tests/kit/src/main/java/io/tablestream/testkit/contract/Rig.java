@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +121,9 @@ public final class Rig implements AutoCloseable {
           } catch (IllegalStateException notLoadedYet) {
             throw new AssertionError("After the notices " + notices, notLoadedYet);
           }
-          assertThat(found).as("the last mark, after the notices %s", notices).containsOnlyOnce("" + awaited);
+          assertThat(found)
+              .as("the last mark, after the notices %s", notices)
+              .containsOnlyOnce("" + awaited);
         });
   }
 
@@ -132,12 +133,13 @@ public final class Rig implements AutoCloseable {
 
   /** Returns the names of the target's stages and load tables that hold these letters. */
   public List<String> hiddenTables(String letters) {
-    return target().lines(
-        """
+    return target()
+        .lines(
+            """
         SELECT concat(table_schema, '.', table_name) FROM information_schema.tables
         WHERE concat(table_schema, '.', table_name) LIKE '%s%%%s%%'
         """
-            .formatted(target().own("r"), letters));
+                .formatted(target().own("r"), letters));
   }
 
   /** Asserts that the target holds the source's rows of every table now, each as often. */
