@@ -43,6 +43,7 @@
 
     <flink.version>2.2.0</flink.version>
     <flink-cdc.version>3.6.0-2.2</flink-cdc.version>
+    <jackson.version>2.18.2</jackson.version>
     <!-- The one that Flink CDC is built on. -->
     <debezium.version>1.9.8.Final</debezium.version>
     <!-- The two that Flink's distribution ships. -->

@@ -29,7 +29,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>2.18.2</version>
+      <version>${jackson.version}</version>
     </dependency>
     <!-- Holds on disk what the target's committer must look up. -->
     <dependency>

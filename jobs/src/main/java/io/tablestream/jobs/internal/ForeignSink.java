@@ -63,6 +63,11 @@ public final class ForeignSink {
 
   private static Run newRun(StreamExecutionEnvironment env, SinkSpec spec, String name) {
     Connector connector = Connector.of(spec.address());
+    if (connector.hasTopics()) {
+      throw new Fatal(
+          "Topics must be known before the job starts, and this source names its tables only in its changes.",
+          "Write to a database, or declare the source's tables and the topics in Flink SQL.");
+    }
     Address address = connector.pin(spec.address());
     Environments.requireReachable(env, address);
     String schema = spec.targetSchema();

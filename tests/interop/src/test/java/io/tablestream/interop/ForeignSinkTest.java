@@ -92,6 +92,15 @@ class ForeignSinkTest extends Interop {
   }
 
   @Test
+  void aKafkaTargetIsRefusedBeforeTheJobStarts() {
+    DataStream<Change> foreign = environment().fromData(List.of(logged(A, "1")), EventType.CHANGE);
+    ChangeSink topics =
+        ChangeSink.builder().to("kafka://127.0.0.1:" + target.server().port()).build();
+
+    assertThatThrownBy(() -> topics.write(foreign)).hasMessageContaining("in Flink SQL");
+  }
+
+  @Test
   void mySqlLearnsAndReloadsTablesToo() {
     MySqlDatabase copy = closing(MySqlServer.shared().newDatabase());
     learnAndReload(copy.address());

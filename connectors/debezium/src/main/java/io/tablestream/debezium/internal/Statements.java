@@ -1,9 +1,11 @@
 package io.tablestream.debezium.internal;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.tablestream.internal.support.Fatal;
+import java.io.IOException;
 import java.util.regex.Pattern;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.core.JsonProcessingException;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
 import org.apache.kafka.connect.data.Struct;
 
 /**
@@ -11,7 +13,7 @@ import org.apache.kafka.connect.data.Struct;
  * for any. They cannot be applied: Flink CDC passes one on even if it came before the load.
  */
 final class Statements {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final JsonFactory JSON = new JsonFactory();
 
   /** Texts, quoted names and comments, in which no word counts. */
   private static final Pattern INERT =
@@ -43,9 +45,16 @@ final class Statements {
   /** Debezium has it in a field, and Flink CDC in a document. */
   private static String statement(Struct record) {
     if (Decoder.get(record, "historyRecord") instanceof String history) {
-      try {
-        return JSON.readTree(history).path("ddl").asText("");
-      } catch (JsonProcessingException e) {
+      try (JsonParser document = JSON.createParser(history)) {
+        document.nextToken();
+        while (document.nextToken() == JsonToken.FIELD_NAME) {
+          document.nextToken();
+          if ("ddl".equals(document.currentName())) {
+            return document.getValueAsString("");
+          }
+          document.skipChildren();
+        }
+      } catch (IOException e) {
         throw new Fatal(
             "A schema record of the source is not JSON.",
             "Give DebeziumChanges the records as the source makes them.",

@@ -2,6 +2,7 @@ package io.tablestream.debezium.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Values;
@@ -16,8 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 
@@ -168,16 +167,22 @@ final class Types {
     return Type.of(
             Kind.JSON,
             value -> {
-              ObjectNode object = new ObjectNode(JsonNodeFactory.instance, new TreeMap<>());
+              Map<String, String> members = new TreeMap<>();
               ((Map<?, ?>) value)
                   .forEach(
                       (key, each) ->
-                          object.put(
+                          members.put(
                               keys.printer().apply(key),
-                              each == null ? null : values.printer().apply(each)));
-              return object.toString();
+                              each == null ? "null" : json(values.printer().apply(each))));
+              return members.entrySet().stream()
+                  .map(member -> json(member.getKey()) + ":" + member.getValue())
+                  .collect(joining(",", "{", "}"));
             })
         .lostIfUnchanged();
+  }
+
+  private static String json(String text) {
+    return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
   }
 
   private static byte[] bytes(Object value) {

@@ -13,10 +13,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
@@ -75,6 +77,12 @@ class TopicsTest extends IntoKafka {
         "CREATE TABLE t (id int PRIMARY KEY, n int)",
         "INSERT INTO t SELECT generate_series(1, 20), 0");
     with("partitions=2").once().build().run();
+
+    ConfigResource made = new ConfigResource(ConfigResource.Type.TOPIC, topics.topic("t"));
+    Config settings = get(kafka.admin().describeConfigs(List.of(made)).all()).get(made);
+    assertThat(Stream.of("cleanup.policy", "delete.retention.ms", "min.compaction.lag.ms"))
+        .map(name -> settings.get(name).value())
+        .containsExactly("compact", "604800000", "604800000");
     assertThat(with("format=upsert").build().check())
         .anyMatch(text -> text.contains("has the format debezium"));
     assertThat(rig.replication().name("other").build().check())

@@ -27,6 +27,8 @@ final class Layout {
   /** Only a closed segment is compacted or removed. */
   private static final String SEGMENT = String.valueOf(Duration.ofMinutes(10).toMillis());
 
+  private static final String WEEK = String.valueOf(Duration.ofDays(7).toMillis());
+
   private final Format format;
   private final String prefix;
   private final Optional<Integer> partitions;
@@ -134,9 +136,11 @@ final class Layout {
     Map<String, String> all = table.isKeyed() ? new HashMap<>() : keepingAll();
     if (table.isKeyed()) {
       all.put(POLICY, "compact");
+      // A reader that is away for longer misses deletes, and nothing tells it so.
+      all.put("delete.retention.ms", WEEK);
       if (format == Format.DEBEZIUM) {
         // Each message builds on the one before it, so a reader must not miss any.
-        all.put("min.compaction.lag.ms", String.valueOf(Duration.ofDays(7).toMillis()));
+        all.put("min.compaction.lag.ms", WEEK);
       }
     }
     all.putAll(settings);
