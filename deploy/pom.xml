@@ -150,7 +150,7 @@
                 </relocation>
                 <relocation>
                   <pattern>com.fasterxml.jackson</pattern>
-                  <shadedPattern>io.tablestream.kafka.internal.shaded.jackson</shadedPattern>
+                  <shadedPattern>io.tablestream.internal.shaded.jackson</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

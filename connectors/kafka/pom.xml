@@ -26,11 +26,6 @@
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-      <version>${jackson.version}</version>
-    </dependency>
     <!-- Holds on disk what the target's committer must look up. -->
     <dependency>
       <groupId>org.xerial</groupId>

@@ -10,6 +10,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Spool;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.read.StreamRange;

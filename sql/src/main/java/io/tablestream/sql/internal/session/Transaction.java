@@ -11,6 +11,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Spool;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.edit.Binder;

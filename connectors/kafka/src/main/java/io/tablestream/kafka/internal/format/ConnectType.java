@@ -1,6 +1,9 @@
 package io.tablestream.kafka.internal.format;
 
 import io.tablestream.internal.edit.Fit;
+import io.tablestream.internal.format.Cells;
+import io.tablestream.internal.format.Json;
+import io.tablestream.internal.format.Moments;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Kind;

@@ -6,6 +6,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Fit;
+import io.tablestream.internal.format.Cells;
+import io.tablestream.internal.format.Csv;
+import io.tablestream.internal.format.Json;
+import io.tablestream.internal.format.Unreadable;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Values;

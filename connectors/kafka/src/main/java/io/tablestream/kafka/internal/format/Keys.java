@@ -1,5 +1,8 @@
 package io.tablestream.kafka.internal.format;
 
+import io.tablestream.internal.format.Cells;
+import io.tablestream.internal.format.Json;
+import io.tablestream.internal.format.Unreadable;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Kind;

@@ -1,5 +1,7 @@
 package io.tablestream.kafka.internal.format;
 
+import io.tablestream.internal.format.Json;
+import io.tablestream.internal.format.Unreadable;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

@@ -2,6 +2,9 @@ package io.tablestream.kafka.internal.format;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tablestream.internal.format.Cells;
+import io.tablestream.internal.format.Json;
+import io.tablestream.internal.format.Unreadable;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Kind;

@@ -1,5 +1,6 @@
 package io.tablestream.kafka.internal.format;
 
+
 import static io.tablestream.internal.spi.Topic.Format.BINARY;
 import static io.tablestream.internal.spi.Topic.Format.CSV;
 import static io.tablestream.internal.spi.Topic.Format.DEBEZIUM_JSON;

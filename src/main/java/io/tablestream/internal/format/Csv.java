@@ -1,14 +1,14 @@
-package io.tablestream.kafka.internal.format;
+package io.tablestream.internal.format;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
 /** One row of CSV, as RFC 4180 has it. An empty field is NULL, and {@code ""} is the empty text. */
-final class Csv {
+public final class Csv {
   private Csv() {}
 
-  static List<Json> parse(String message, char delimiter) {
+  public static List<Json> parse(String message, char delimiter) {
     int end = message.length();
     while (end > 0 && isBreak(message.charAt(end - 1))) {
       end--;
@@ -68,7 +68,7 @@ final class Csv {
     return character == '\n' || character == '\r';
   }
 
-  static String write(List<Json> fields, char delimiter) {
+  public static String write(List<Json> fields, char delimiter) {
     StringJoiner row = new StringJoiner(String.valueOf(delimiter));
     for (Json field : fields) {
       String text = field.text();

@@ -1,4 +1,4 @@
-package io.tablestream.kafka.internal.format;
+package io.tablestream.internal.format;
 
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * Reads dates and times as producers write them. All methods throw {@link IllegalArgumentException}
  * or {@link DateTimeException}.
  */
-final class Moments {
+public final class Moments {
   private static final Pattern ISO =
       Pattern.compile(
           "(?i)(\\d{4}|[+-]\\d{4,6})-(\\d\\d)-(\\d\\d)(?:[T ](\\d\\d:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?))?"
@@ -45,7 +45,7 @@ final class Moments {
    * @param debezium whether a number's unit follows from the column's precision, as in Debezium
    * @param zone that of a time which names none, if the column holds instants
    */
-  static Object read(Column column, String text, boolean debezium, ZoneId zone) {
+  public static Object read(Column column, String text, boolean debezium, ZoneId zone) {
     Kind kind = column.kind();
     boolean micros = debezium && column.precision() > 3;
     if (COUNT.matcher(text).matches()) {
@@ -86,7 +86,7 @@ final class Moments {
   }
 
   /** Returns a time of day, which may be the day's end. */
-  static LocalTime time(long count, ChronoUnit unit) {
+  public static LocalTime time(long count, ChronoUnit unit) {
     Duration time = Duration.of(count, unit);
     return time.equals(Duration.ofDays(1)) ? LocalTime.MAX : LocalTime.ofNanoOfDay(time.toNanos());
   }

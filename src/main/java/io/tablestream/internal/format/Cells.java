@@ -1,4 +1,4 @@
-package io.tablestream.kafka.internal.format;
+package io.tablestream.internal.format;
 
 import static java.util.stream.Collectors.joining;
 
@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * @param inferred whether the columns are our guess, so that not even a double may round
  * @param zone that of a time which names none
  */
-record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
+public record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
   /** More digits than any column holds. It keeps 1e999999999 from being written out. */
   private static final int MOST_DIGITS = 1000;
 
   /** Where a value comes from. */
-  enum Spelling {
+  public enum Spelling {
     JSON,
     /** As in JSON, but a string may hold JSON, and times are counted by their precision. */
     DEBEZIUM,
@@ -35,15 +35,15 @@ record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
   }
 
   /** Says, in words for a user, why a value does not fit. */
-  static final class Misfit extends IllegalArgumentException {
+  public static final class Misfit extends IllegalArgumentException {
     private static final long serialVersionUID = 1L;
 
-    Misfit(String why) {
+    public Misfit(String why) {
       super(why);
     }
   }
 
-  @Nullable String read(Column column, Json value) {
+  public @Nullable String read(Column column, Json value) {
     if (value.type() == Json.Type.NULL) {
       return null;
     }
@@ -54,7 +54,7 @@ record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
     }
   }
 
-  static Unreadable misfit(Column column, Json value, String why) {
+  public static Unreadable misfit(Column column, Json value, String why) {
     return new Unreadable(
         "has the value %s for the column %s, which %s cannot hold exactly%s"
             .formatted(Fit.show(value.text()), column.name(), column.type(), why));
@@ -123,7 +123,7 @@ record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
   }
 
   /** Returns whether a double, printed with as many digits, is the number that it was read from. */
-  static boolean survives(BigDecimal given, double held) {
+  public static boolean survives(BigDecimal given, double held) {
     return Double.isFinite(held)
         && (new BigDecimal(held)
                     .round(new MathContext(given.stripTrailingZeros().precision()))

@@ -1,7 +1,6 @@
-package io.tablestream.sql.internal.session;
+package io.tablestream.internal.support;
 
 import io.tablestream.internal.model.RowBuilder;
-import io.tablestream.internal.support.Fatal;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -19,16 +18,17 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query's rows in a temporary file. The target's transaction begins only once all are here, so it
- * is short, and never waits for a job that reads the same file or tables.
+ * Rows in a temporary file. The target's transaction begins only once all are here, so it is short,
+ * and never waits for a job that reads the same file or tables.
  */
-final class Spool implements Iterable<byte[]>, AutoCloseable {
+public final class Spool implements Iterable<byte[]>, AutoCloseable {
   private static final int BUFFER = 1 << 16;
 
   private final FileChannel file;
+  private final DataOutputStream out;
   private long count;
 
-  Spool(Iterator<List<@Nullable String>> rows) {
+  public Spool(Iterator<List<@Nullable String>> rows) {
     this(
         out -> {
           RowBuilder builder = new RowBuilder(1024);
@@ -42,7 +42,18 @@ final class Spool implements Iterable<byte[]>, AutoCloseable {
   }
 
   /** Takes the rows that a reader gives. */
-  Spool(Consumer<Consumer<byte[]>> rows) {
+  public Spool(Consumer<Consumer<byte[]>> rows) {
+    this();
+    try {
+      rows.accept(this::add);
+      flush();
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  public Spool() {
     try {
       // Where the system allows it, this unlinks the file at once, so that a kill leaves nothing.
       file =
@@ -54,27 +65,21 @@ final class Spool implements Iterable<byte[]>, AutoCloseable {
     } catch (IOException e) {
       throw failure(e);
     }
+    out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
+  }
+
+  /** Adds a row. None may be added once any has been read. */
+  public void add(byte[] row) {
     try {
-      write(rows);
-    } catch (RuntimeException e) {
-      close();
-      throw e;
+      out.writeInt(row.length);
+      out.write(row);
+      count++;
+    } catch (IOException e) {
+      throw failure(e);
     }
   }
 
-  private void write(Consumer<Consumer<byte[]>> rows) {
-    DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER));
-    rows.accept(
-        row -> {
-          try {
-            out.writeInt(row.length);
-            out.write(row);
-            count++;
-          } catch (IOException e) {
-            throw failure(e);
-          }
-        });
+  private void flush() {
     try {
       out.flush();
     } catch (IOException e) {
@@ -85,6 +90,7 @@ final class Spool implements Iterable<byte[]>, AutoCloseable {
   /** Starts again at the first row, which ends any earlier iterator. */
   @Override
   public Iterator<byte[]> iterator() {
+    flush();
     DataInputStream in;
     try {
       in =
@@ -108,7 +114,7 @@ final class Spool implements Iterable<byte[]>, AutoCloseable {
 
   private static Fatal failure(IOException e) {
     return new Fatal(
-        "A query's rows cannot be kept in a temporary file (" + e + ").",
+        "Rows cannot be kept in a temporary file (" + e + ").",
         "Make room in the temporary directory, and run again. Nothing is lost.",
         e);
   }

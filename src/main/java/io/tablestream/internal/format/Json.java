@@ -1,4 +1,4 @@
-package io.tablestream.kafka.internal.format;
+package io.tablestream.internal.format;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param text a string's characters, else the value as it was written
  */
-record Json(Type type, String text) {
-  static final Json NULL = new Json(Type.NULL, "null");
+public record Json(Type type, String text) {
+  public static final Json NULL = new Json(Type.NULL, "null");
 
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -30,7 +30,7 @@ record Json(Type type, String text) {
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .build();
 
-  enum Type {
+  public enum Type {
     NULL,
     BOOLEAN,
     NUMBER,
@@ -43,16 +43,16 @@ record Json(Type type, String text) {
     T read(JsonParser parser) throws IOException;
   }
 
-  static Json string(String text) {
+  public static Json string(String text) {
     return new Json(Type.STRING, text);
   }
 
-  static Json parse(String text) {
+  public static Json parse(String text) {
     return read(text, parser -> value(parser, text));
   }
 
   /** Returns the fields of an object, or null for JSON's null. */
-  static @Nullable Map<String, Json> object(String text) {
+  public static @Nullable Map<String, Json> object(String text) {
     return read(
             text,
             parser ->
@@ -65,7 +65,7 @@ record Json(Type type, String text) {
   /**
    * Returns a field by its exact name, or else in another letter case, or null if there is none.
    */
-  static @Nullable Json field(Map<String, Json> fields, String name) {
+  public static @Nullable Json field(Map<String, Json> fields, String name) {
     Json found = fields.get(name);
     if (found != null) {
       return found;
@@ -82,12 +82,12 @@ record Json(Type type, String text) {
   }
 
   /** Returns its fields, of which only an object has any. */
-  Map<String, Json> fields() {
+  public Map<String, Json> fields() {
     return type == Type.OBJECT ? read(text, parser -> fields(parser, text)) : Map.of();
   }
 
   /** Returns its elements, of which only an array has any. */
-  List<Json> elements() {
+  public List<Json> elements() {
     if (type != Type.ARRAY) {
       return List.of();
     }
@@ -103,7 +103,7 @@ record Json(Type type, String text) {
   }
 
   /** Returns it as JSON. */
-  String written() {
+  public String written() {
     return type == Type.STRING
         ? '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"'
         : text;

@@ -1,4 +1,4 @@
-package io.tablestream.kafka.internal.format;
+package io.tablestream.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,15 +6,15 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
 /** Says why a message gives no row. Its text ends a sentence that starts with the message. */
-final class Unreadable extends RuntimeException {
+public final class Unreadable extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  Unreadable(String reason) {
+  public Unreadable(String reason) {
     super(reason, null, false, false);
   }
 
   /** Returns a message's text, without a byte order mark if it is data in a format. */
-  static String text(byte[] bytes, String what, boolean keepsMark) {
+  public static String text(byte[] bytes, String what, boolean keepsMark) {
     try {
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       return !keepsMark && text.startsWith("\uFEFF") ? text.substring(1) : text;
