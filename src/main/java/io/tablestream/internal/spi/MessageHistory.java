@@ -5,8 +5,10 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.support.Fatal;
+import java.time.Duration;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The history of a {@link MessageSource}. A stream's shape is a {@link Topic}, and its place is in
@@ -23,6 +25,12 @@ public interface MessageHistory extends History {
 
   /** Returns a place with one partition moved to an offset, or throws if the topic has no such. */
   String seek(TableName name, String place, int partition, long offset);
+
+  /**
+   * Returns for how long a tombstone is sure to stay, if the topic removes them without leaving a
+   * {@link #gap}. Returns null if it does not, or if the user may not know.
+   */
+  @Nullable Duration keepsDeletes(TableName name);
 
   @Override
   default void track(TableName table, boolean on) {

@@ -198,6 +198,21 @@ class DebeziumChangesTest {
     assertThat(decode(other("x.SchemaChangeValue", statement))).isEmpty();
   }
 
+  @Test
+  void flinkCdcsStatementIsFoundInItsDocument() {
+    Schema schema =
+        SchemaBuilder.struct()
+            .name("x.SchemaChangeValue")
+            .field("historyRecord", Schema.STRING_SCHEMA)
+            .build();
+    Struct value =
+        new Struct(schema)
+            .put("historyRecord", "{\"source\": {\"ddl\": \"\"}, \"ddl\": \"TRUNCATE t\"}");
+
+    assertThatThrownBy(() -> decode(new SourceRecord(null, null, "t", schema, value)))
+        .hasMessageContaining("TRUNCATE t");
+  }
+
   private static SchemaBuilder time(SchemaBuilder type, String name) {
     return type.name("io.debezium.time." + name);
   }

@@ -89,10 +89,11 @@ record Ingest(Connections connections, CdcEntry table, StreamEntry stream) {
     }
     Consumer<String> notices = connections.catalog().notices();
     FullName name = table.name();
+    Set<Flag> flags = flags(once);
+    if (Tombstones.mayBeMissed(this)) {
+      flags.add(Flag.RELOAD);
+    }
     return copy()
-        .start(
-            engine.environment(defaults),
-            flags(once),
-            notice -> notices.accept(name + ": " + notice));
+        .start(engine.environment(defaults), flags, notice -> notices.accept(name + ": " + notice));
   }
 }

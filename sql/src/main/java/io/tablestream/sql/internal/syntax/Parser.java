@@ -164,6 +164,9 @@ final class Parser {
       TableParser tables = new TableParser(in);
       return tables.isFlinks() ? forFlink() : tables.create(temporary);
     }
+    if (in.sees("SOURCE", "STREAM")) {
+      throw in.unsupported("CREATE SOURCE STREAM", "Write CREATE STREAM.");
+    }
     if (in.accept("SOURCE", "TABLE")) {
       return new TableParser(in).createSource();
     }

@@ -48,6 +48,11 @@ final class StreamParser {
     }
     boolean ifNotExists = in.ifNotExists();
     Name name = in.name("a stream's name");
+    if (in.sees("AS", "SELECT")) {
+      throw in.unsupported(
+          "CREATE STREAM ... AS SELECT",
+          "Create a stream with its columns and topic, then fill it with INSERT INTO ... SELECT.");
+    }
     if (in.seesAny("ON", "AS")) {
       throw in.expected(
           "columns or options",

@@ -71,6 +71,7 @@ final class WriteParser {
                     || in.sees("ON", "CONFLICT", "(")
                     || in.sees("ON", "CONFLICT", "DO")
                     || in.sees("ON", "CONFLICT", "ON")
+                    || seesWindow()
                     || seesReturning()
                     || in.sees("INSERT", "INTO")
                     || in.sees("MERGE", "INTO"));
@@ -78,12 +79,23 @@ final class WriteParser {
     if (in.sees("ON")) {
       throw in.unsupported("ON CONFLICT", "Use MERGE.");
     }
+    if (seesWindow()) {
+      throw in.unsupported(
+          "this WINDOW clause",
+          "Group by the start of the window, as in FLOOR(__commit_timestamp TO HOUR).");
+    }
     if (seesWrite()) {
       throw in.expected(
           Cursor.END, "End the query with a semicolon. A WITH belongs after INSERT INTO t.");
     }
     refuseReturning();
     return new Fragment(tokens);
+  }
+
+  /** Sees ksqlDB's clause. Standard SQL's has AS after its name. */
+  private boolean seesWindow() {
+    return Stream.of("TUMBLING", "HOPPING", "SESSION")
+        .anyMatch(kind -> in.sees("WINDOW", kind, "("));
   }
 
   /** A column or an alias may be called "returning". */

@@ -160,6 +160,9 @@ class ScriptTest {
           APPLY CHANGES INTO t FROM s | 1 | APPLY CHANGES is not supported
           INSERT INTO t SELECT * FROM s EMIT CHANGES | 31 | EMIT CHANGES here is not supported
           SELECT * FROM s EMIT CHANGES LIMIT x | 36 | a number of rows
+          CREATE STREAM f AS SELECT 1 | 17 | CREATE STREAM ... AS SELECT is not supported
+          CREATE SOURCE STREAM s (k INT) | 8 | CREATE SOURCE STREAM is not supported
+          SELECT k FROM s WINDOW TUMBLING (SIZE 1 HOUR) | 17 | this WINDOW clause is not supported
           MERGE INTO t USING s ON a WHEN NOT MATCHED BY SOURCE THEN DELETE | 44 | SOURCE is not supp
           INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING | 26 | ON CONFLICT is not supported
           INSERT INTO t VALUES (1) RETURNING a | 26 | RETURNING is not supported

@@ -15,6 +15,7 @@ import io.tablestream.testkit.SqlSession;
 import io.tablestream.testkit.TestDatabase;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -208,6 +209,53 @@ class TopicTablesTest {
     assertThat(sql.notices()).anyMatch(notice -> notice.contains("bus._local_main.v"));
     sql.run("ALTER STREAM bus._local_main.v SET PROPERTIES ('ON_ERROR' = 'SKIP')");
     assertThat(sql.lines("SELECT * FROM v ORDER BY k")).containsExactly("a|1", "b|2");
+  }
+
+  @Test
+  @Tag("soak")
+  void aSourceTableThatWasAwayUntilCompactionRemovedATombstoneReadsItsTopicAgain() {
+    String brief = kafka.newName();
+    kafka.create(
+        brief,
+        1,
+        Map.of(
+            "cleanup.policy", "compact",
+            "delete.retention.ms", "1",
+            "min.cleanable.dirty.ratio", "0",
+            "segment.ms", "50"));
+    kafka.produce(brief, "a", "{\"n\": 1}");
+    kafka.produce(brief, "b", "{\"n\": 2}");
+    String create =
+        "CREATE SOURCE TABLE %s (k VARCHAR PRIMARY KEY, n INT) WITH (kafka_topic = '%s', value_format = 'JSON', partitions = 1)";
+    String lasting = kafka.newName();
+    sql.run(create.formatted("v", brief) + ";" + create.formatted("kept", lasting));
+    kafka.produce(lasting, "a", "{\"n\": 1}");
+    assertThat(sql.lines("SELECT k FROM v UNION ALL SELECT k FROM kept")).hasSize(3);
+    assertThat(sql.notices()).noneMatch(notice -> notice.contains("read again"));
+
+    kafka.produce(brief, "b", null);
+    await()
+        .atMost(Duration.ofMinutes(2))
+        .until(
+            () -> {
+              kafka.produce(brief, "c", "{\"n\": 3}"); // Only a closed segment is compacted.
+              return !kafka.readText(brief).contains("b=null");
+            });
+
+    assertThat(sql.lines("SELECT * FROM v ORDER BY k")).containsExactly("a|1", "c|3");
+    assertThat(sql.notices()).anyMatch(notice -> notice.contains("may have missed deletes"));
+  }
+
+  @Test
+  @Tag("soak")
+  void aTableCountsByTheHourOfItsMessages() {
+    for (long minute : List.of(1L, 59L, 60L)) {
+      kafka.produce(topic, 0, minute * 60_000, null, KafkaServer.bytes("{}"));
+    }
+    sql.run(
+        "CREATE TABLE w AS SELECT FLOOR(__commit_timestamp TO HOUR) h, COUNT(*) c FROM s GROUP BY h EMIT CHANGES");
+
+    assertThat(sql.lines("SELECT c FROM w ORDER BY h")).containsExactly("2", "1");
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.kafka.internal.Brokers;
 import io.tablestream.kafka.internal.format.Decoder;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,6 +80,21 @@ public final class KafkaHistory implements MessageHistory {
           "Name one from %s to %s, which is its end.".formatted(first, end));
     }
     return Place.parse(place).with(Map.of(which, offset)).toString();
+  }
+
+  @Override
+  public @Nullable Duration keepsDeletes(TableName name) {
+    ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name.table());
+    return brokers
+        .awaitUnless(
+            TopicAuthorizationException.class,
+            "read the settings of " + name.table(),
+            brokers.admin().describeConfigs(List.of(topic)).all())
+        .map(all -> all.get(topic))
+        .filter(settings -> settings.get("cleanup.policy").value().contains("compact"))
+        .map(settings -> Long.parseLong(settings.get("delete.retention.ms").value()))
+        .map(Duration::ofMillis)
+        .orElse(null);
   }
 
   @Override

@@ -1,0 +1,52 @@
+package io.tablestream.sql.internal.cdc;
+
+import io.tablestream.internal.model.Times;
+import io.tablestream.internal.spi.MessageHistory;
+import io.tablestream.internal.spi.Moment;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Topic;
+import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.StreamEntry;
+import io.tablestream.sql.internal.catalog.TopicTable;
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * Compaction removes a tombstone after a while, and no offset shows that it has. A source table
+ * that was away for longer would keep the deleted row for ever, so it reads its topic again.
+ */
+final class Tombstones {
+  private Tombstones() {}
+
+  /** Returns whether a source table may have missed a delete, and if so says it. */
+  static boolean mayBeMissed(Ingest ingest) {
+    StreamEntry stream = ingest.stream();
+    Topic topic = stream.topic();
+    if (topic == null || topic.onGap() != Topic.OnGap.FAIL) {
+      return false;
+    }
+    Catalog catalog = ingest.connections().catalog();
+    TopicTable table = catalog.topicTables().ownerOf(stream);
+    Progress progress = table == null ? null : ingest.progress();
+    if (table == null || progress == null || !ingest.table().isLoadedIn(progress)) {
+      return false;
+    }
+    MessageHistory history = (MessageHistory) ingest.history();
+    Moment now = history.now(stream.table());
+    if (history.covers(progress.position().place(), now.place())) {
+      return false;
+    }
+    // A tombstone outlives the values that it deletes, and none was read before the table began.
+    Instant since = Times.instant(Math.max(progress.asOf(), table.origin().moment().micros()));
+    Duration kept = history.keepsDeletes(stream.table());
+    if (kept == null || Duration.between(since, Times.instant(now.micros())).compareTo(kept) < 0) {
+      return false;
+    }
+    catalog
+        .notices()
+        .accept(
+            "%s has not kept up with its topic for longer than the topic's delete.retention.ms, so it may have missed deletes. The topic is read again."
+                .formatted(table.name()));
+    return true;
+  }
+}
