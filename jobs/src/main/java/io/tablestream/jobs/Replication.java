@@ -2,7 +2,9 @@ package io.tablestream.jobs;
 
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Problem;
 import io.tablestream.jobs.internal.Environments;
 import io.tablestream.jobs.internal.Preflight;
@@ -18,6 +20,7 @@ import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies tables from one database to another, and keeps the copy up to date: a {@link ChangeSource}
@@ -29,9 +32,11 @@ public final class Replication {
   private final ChangeSource source;
   private final SinkSpec sink;
   private final Configuration options;
+  private final Freshness freshness;
   private final Consumer<String> notices;
 
   private Replication(Builder builder) {
+    this.freshness = new Freshness(builder.warnAfter, builder.errorAfter);
     this.source = builder.source.build();
     this.sink = builder.sink.build().spec();
     this.options = new Configuration(builder.options);
@@ -55,8 +60,29 @@ public final class Replication {
    * MiniClusterExtension} in a test, and otherwise on a Flink in this JVM.
    */
   public ReplicationJob start() {
-    return Submitted.direct(
-        Environments.forReplication(options), source.newRun(), sink, source.parallelism(), notices);
+    Submitted job =
+        Submitted.direct(
+            Environments.forReplication(options),
+            source.newRun(),
+            sink,
+            source.parallelism(),
+            notices);
+    try {
+      limit(job.run());
+    } catch (RuntimeException e) {
+      job.close();
+      throw e;
+    }
+    return job;
+  }
+
+  /** A run without limits removes those of the run before. */
+  private void limit(Run run) {
+    if (run.fence() > 1 || !freshness.equals(Freshness.NONE)) {
+      try (Target target = run.connect()) {
+        target.setFreshness(run.name(), freshness);
+      }
+    }
   }
 
   /** Starts it and waits for its end, which only {@link Builder#once} or a failure brings. */
@@ -69,11 +95,9 @@ public final class Replication {
   /** Adds it to a job of the caller's, whose Flink options it leaves as they are. */
   public void addTo(StreamExecutionEnvironment env) {
     SourceSpec spec = source.newRun();
-    Topology.direct(
-        env,
-        spec,
-        Preflight.of(spec, sink, Run.Route.DIRECT, notices).require(),
-        source.parallelism());
+    Run run = Preflight.of(spec, sink, Run.Route.DIRECT, notices).require();
+    Topology.direct(env, spec, run, source.parallelism());
+    limit(run);
   }
 
   /**
@@ -91,6 +115,9 @@ public final class Replication {
     private final ChangeSink.Builder sink = ChangeSink.builder();
     private final Configuration options = new Configuration();
     private Consumer<String> notices = notice -> {};
+
+    private @Nullable Duration warnAfter;
+    private @Nullable Duration errorAfter;
 
     private Builder() {}
 
@@ -172,6 +199,18 @@ public final class Replication {
     public Builder interval(Duration interval) {
       options.set(
           CheckpointingOptions.CHECKPOINTING_INTERVAL, Environments.checkInterval(interval));
+      return this;
+    }
+
+    /** Sets the lag past which {@code tablestream status} warns. */
+    public Builder warnAfter(Duration lag) {
+      warnAfter = lag;
+      return this;
+    }
+
+    /** Sets the lag past which {@code tablestream status} exits with 1. */
+    public Builder errorAfter(Duration lag) {
+      errorAfter = lag;
       return this;
     }
 

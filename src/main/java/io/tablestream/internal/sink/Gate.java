@@ -82,6 +82,12 @@ public class Gate extends AbstractStreamOperator<Parcel>
     this.sources = sources;
   }
 
+  /** Returns each source's place, from the place that a query's progress holds. */
+  public static List<String> places(Position position) {
+    List<String> parts = List.of(position.place().split(" ", -1));
+    return parts.subList(0, parts.size() - 1);
+  }
+
   /** Packs a source's position, which is for no writer. */
   public static Parcel position(int source, Advance advance) {
     return new Parcel(~source, List.of(advance));

@@ -5,6 +5,7 @@ import io.tablestream.internal.model.Event;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.support.Failures;
+import io.tablestream.internal.support.Fatal;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -100,6 +101,10 @@ final class LogReader implements SourceReader<Event, LogSplit> {
         return InputStatus.MORE_AVAILABLE;
       }
     } catch (WrappingRuntimeException | CancelTaskException | UncheckedIOException downstream) {
+      // A query's first operators run in this thread, and have no other way to tell the target.
+      if (tenure != null && downstream.getCause() instanceof Fatal ours) {
+        TableStreamException unused = failed(ours);
+      }
       throw downstream;
     } catch (RuntimeException | OutOfMemoryError e) {
       throw failed(e);

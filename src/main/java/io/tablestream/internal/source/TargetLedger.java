@@ -10,6 +10,7 @@ import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Store;
@@ -77,7 +78,7 @@ public final class TargetLedger implements Ledger {
       throw new Fatal(
           "The checkpoint that the job was restored from is not the one that the target of replication '%s' holds, so the state of the job's operators does not match the target."
               .formatted(run.name()),
-          "Restore from the latest checkpoint, or start without one and reload all tables.");
+          Remedy.RESTORE_LATEST.say(run.caller()));
     }
     return start(progress);
   }

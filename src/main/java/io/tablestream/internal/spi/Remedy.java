@@ -20,6 +20,9 @@ public enum Remedy {
       "If it was not dropped on purpose, %2$s."),
   RELOAD_WITHOUT_STATE(
       "Start the job without its checkpoint, and reload all tables.", "To load it again, %2$s."),
+  RESTORE_LATEST(
+      "Restore from the latest checkpoint, or start without one and reload all tables.",
+      "Restore from the latest checkpoint, or %2$s."),
   REPLACE_ROWS("To replace them with the source's, add --reload '%s'.", "To replace them, %2$s."),
   CREATE_AGAIN(
       "Create it again, or leave it out of --tables. Then run again.",

@@ -86,7 +86,13 @@ public interface Target extends AutoCloseable {
    */
   boolean commit(Run run, Advance advance, List<Staged> staged);
 
-  /** Removes a replication's progress and stages. */
+  /** Returns the limits of a replication's lag. Reads only. */
+  Freshness freshness(String name);
+
+  /** Sets them. They are no part of progress, so no fence guards them. */
+  void setFreshness(String name, Freshness limits);
+
+  /** Removes a replication's progress, stages and limits. */
   void drop(String name);
 
   @Override

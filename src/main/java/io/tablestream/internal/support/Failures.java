@@ -46,4 +46,18 @@ public final class Failures {
         "Check Flink's options and its log, or run again with --verbose.",
         thrown);
   }
+
+  /** Undoes what has led up to a failure, even if that is the thread's interrupt. */
+  public static void undo(RuntimeException failure, Runnable work) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      work.run();
+    } catch (RuntimeException left) {
+      failure.addSuppressed(left);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
 }

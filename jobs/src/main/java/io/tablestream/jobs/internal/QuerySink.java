@@ -20,6 +20,7 @@ import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -51,7 +53,7 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
   private static final long serialVersionUID = 1L;
 
   /** Keeps a query from taking over the progress of a replication or a CDC table. */
-  private static final String PREFIX = "sql-";
+  public static final String PREFIX = "sql-";
 
   private static final int LONGEST_NAME = 63;
 
@@ -126,6 +128,34 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
     }
   }
 
+  /** Raises the fence of a query's progress, after which no job that is still going can commit. */
+  public static void fence(String name, Address address, Caller caller, Consumer<String> notices) {
+    try (Target target = Connector.of(address).target(address, notices)) {
+      Progress progress = target.progress(name);
+      if (progress != null) {
+        target.claim(
+            next(name, progress, address, caller).from(progress.source(), progress.slot()));
+      }
+    }
+  }
+
+  private static Run next(
+      String name, @Nullable Progress progress, Address address, Caller caller) {
+    return new Run(
+        name,
+        UUID.randomUUID().toString(),
+        progress == null ? 1 : progress.fence() + 1,
+        "",
+        "",
+        address,
+        null,
+        Map.of(),
+        List.of(),
+        Map.of(),
+        Run.Route.QUERY,
+        caller);
+  }
+
   private static List<QuerySink> in(StreamExecutionEnvironment env) {
     List<QuerySink> found = new ArrayList<>();
     for (Transformation<?> step : env.getTransformations()) {
@@ -140,21 +170,7 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
   private static QuerySink create(
       StreamExecutionEnvironment env, Target target, Address address, Write write, Caller caller) {
     String name = name(write);
-    Progress progress = target.progress(name);
-    Run run =
-        new Run(
-            name,
-            UUID.randomUUID().toString(),
-            progress == null ? 1 : progress.fence() + 1,
-            "",
-            "",
-            address,
-            null,
-            Map.of(),
-            List.of(),
-            Map.of(),
-            Run.Route.QUERY,
-            caller);
+    Run run = next(name, target.progress(name), address, caller);
     int writers =
         Objects.requireNonNullElse(write.parallelism(), Math.max(1, env.getParallelism()));
     // Sinks into two databases may have one name.
@@ -233,9 +249,15 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
         one.overwrite() || other.overwrite());
   }
 
-  /** Takes in the sources' positions, and records a slot of theirs for status and drop. */
+  /**
+   * Takes in the sources' positions, and records a slot of theirs for status and drop. Progress
+   * lists a query's positions in the order of their databases' identities.
+   */
   private void follow(List<QuerySource.Branch> branches, String target) {
-    for (QuerySource.Branch branch : branches) {
+    for (QuerySource.Branch branch :
+        branches.stream()
+            .sorted(Comparator.comparing(each -> each.source().database().identity()))
+            .toList()) {
       QuerySource source = branch.source();
       if (sources.add(source)) {
         source.nameAfter(run().name(), target);

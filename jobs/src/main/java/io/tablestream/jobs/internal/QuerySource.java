@@ -55,7 +55,7 @@ public final class QuerySource extends LogSource {
    * @param name names the slot, which then outlives the job
    * @param columns those that the query needs
    * @param history whether every change becomes a row of its own
-   * @param topic the table's shape if it is a topic, which says how its messages are read
+   * @param topic if the table is a topic, how its messages are read, and from where
    */
   public record Read(
       Database database,
@@ -67,7 +67,7 @@ public final class QuerySource extends LogSource {
       boolean once,
       boolean batch,
       @Nullable Integer parallelism,
-      @Nullable String topic) {}
+      Selection.@Nullable Declared topic) {}
 
   /** A table's rows in the job, and the source that they come from. */
   record Branch(QuerySource source, Read read, Transformation<?> rows) {}
@@ -226,10 +226,9 @@ public final class QuerySource extends LogSource {
     Map<TableName, Selection.Declared> declared = new LinkedHashMap<>();
     for (Branch branch : branches) {
       Table table = branch.read().table();
-      String shape = branch.read().topic();
-      Selection.Declared other =
-          shape == null ? null : declared.put(table.name(), new Selection.Declared(shape, ""));
-      if (other != null && !other.shape().equals(shape)) {
+      Selection.Declared topic = branch.read().topic();
+      Selection.Declared other = topic == null ? null : declared.put(table.name(), topic);
+      if (other != null && !other.equals(topic)) {
         throw new Fatal(
             "The job reads the topic %s through two tables that declare it differently."
                 .formatted(table.name()),

@@ -7,34 +7,25 @@ import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Failures;
-import io.tablestream.internal.support.Retry;
-import io.tablestream.jobs.ReplicationJob;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A replication's Flink job. */
-public final class Submitted implements ReplicationJob {
-  private final JobClient client;
+public final class Submitted extends Started {
   private final SourceSpec spec;
   private final Run run;
   private final @Nullable Progress before;
   private final boolean embedded;
   private final boolean attached;
-  private @Nullable CompletableFuture<JobExecutionResult> result;
 
   private Submitted(
       JobClient client, SourceSpec spec, Preflight checked, StreamExecutionEnvironment env) {
-    this.client = client;
+    super(client, checked.require().notices()::stopListening);
     this.spec = spec;
     this.run = checked.require();
     this.before = checked.progress();
@@ -84,10 +75,6 @@ public final class Submitted implements ReplicationJob {
     return spec.latest();
   }
 
-  public boolean hasEnded() {
-    return result().isDone();
-  }
-
   /** Returns whether the job runs in this JVM, and ends with it. */
   public boolean isEmbedded() {
     return embedded;
@@ -99,31 +86,9 @@ public final class Submitted implements ReplicationJob {
   }
 
   @Override
-  public JobClient client() {
-    return client;
-  }
-
-  private synchronized CompletableFuture<JobExecutionResult> result() {
-    if (result == null) {
-      result =
-          client
-              .getJobExecutionResult()
-              .whenComplete((ignored, failure) -> run.notices().stopListening());
-    }
-    return result;
-  }
-
-  @Override
   public boolean await() {
-    try {
-      result().get();
-    } catch (InterruptedException e) {
-      throw Retry.interrupted(e);
-    } catch (ExecutionException e) {
-      if (ExceptionUtils.findThrowable(e, JobCancellationException.class).isPresent()) {
-        return false;
-      }
-      throw Failures.find(e);
+    if (!super.await()) {
+      return false;
     }
     if (spec.once()) {
       release();
@@ -142,20 +107,6 @@ public final class Submitted implements ReplicationJob {
           run.slot(), run.requireCurrent(target.progress(run.name())).position().place());
     } catch (TableStreamException e) {
       run.notices().accept("The next run will release the source's log. " + e.getMessage());
-    }
-  }
-
-  @Override
-  public void close() {
-    if (!hasEnded()) {
-      CompletableFuture<Void> cancelled;
-      try {
-        cancelled = client.cancel();
-      } catch (IllegalStateException embeddedFlinkHasEnded) {
-        return;
-      }
-      // The cancellation fails if the job has ended meanwhile. How it ended is for await to say.
-      cancelled.thenCompose(accepted -> result()).handle((ignored, failure) -> true).join();
     }
   }
 }

@@ -8,10 +8,10 @@ import java.nio.file.attribute.PosixFilePermissions;
 import org.apache.flink.util.FileUtils;
 
 /** Temporary directories. */
-final class Scratch {
+public final class Scratch {
   private Scratch() {}
 
-  static Path create(String purpose) {
+  public static Path create(String purpose) {
     try {
       return Files.createTempDirectory("tablestream-" + purpose + "-");
     } catch (IOException e) {
@@ -20,7 +20,7 @@ final class Scratch {
   }
 
   /** One that the user of a server can pass through, to reach its own directory inside. */
-  static Path createPassable(String purpose) {
+  public static Path createPassable(String purpose) {
     try {
       return Files.setPosixFilePermissions(
           create(purpose), PosixFilePermissions.fromString("rwx--x--x"));
@@ -29,7 +29,7 @@ final class Scratch {
     }
   }
 
-  static void delete(Path directory) {
+  public static void delete(Path directory) {
     try {
       FileUtils.deleteDirectory(directory.toFile());
     } catch (IOException e) {

@@ -5,6 +5,7 @@ import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
@@ -317,7 +318,21 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
+  public Freshness freshness(String name) {
+    return database.read("read the limits", sql -> new FreshnessTable(sql, dialect).read(name));
+  }
+
+  @Override
+  public void setFreshness(String name, Freshness limits) {
+    if (!freshness(name).equals(limits)) {
+      Sql.Step write = sql -> new FreshnessTable(sql, dialect).write(name, limits);
+      database.call("write the limits", sql -> sql.transaction(write.asWork()));
+    }
+  }
+
+  @Override
   public void drop(String name) {
+    setFreshness(name, Freshness.NONE);
     // Where DDL commits, a drop that was cut short has left stages without progress.
     if (dialect.commitsAtDdl() || progress(name) != null) {
       transaction(

@@ -1,9 +1,9 @@
 package io.tablestream.deploy.internal.cli;
 
+import io.tablestream.internal.support.Durations;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jobs.Replication;
 import io.tablestream.sql.internal.stream.AsOf;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -72,6 +71,18 @@ final class ReplicationOptions {
   private @Nullable String interval;
 
   @Option(
+      names = "--warn-after",
+      paramLabel = "TIME",
+      description = "The lag past which 'status' warns, such as 5min.")
+  private @Nullable String warnAfter;
+
+  @Option(
+      names = "--error-after",
+      paramLabel = "TIME",
+      description = "The lag past which 'status' exits with 1.")
+  private @Nullable String errorAfter;
+
+  @Option(
       names = "--parallelism",
       paramLabel = "N",
       description =
@@ -105,7 +116,13 @@ final class ReplicationOptions {
       builder.once();
     }
     if (interval != null) {
-      builder.interval(duration(interval));
+      builder.interval(Durations.parse("--interval", interval));
+    }
+    if (warnAfter != null) {
+      builder.warnAfter(Durations.parse("--warn-after", warnAfter));
+    }
+    if (errorAfter != null) {
+      builder.errorAfter(Durations.parse("--error-after", errorAfter));
     }
     if (parallelism != null) {
       builder.parallelism(parallelism);
@@ -122,24 +139,5 @@ final class ReplicationOptions {
           "Use --start initial or --start latest, or a time such as '2026-01-31 12:00:00+01:00'.",
           e);
     }
-  }
-
-  private static Duration duration(String text) {
-    try {
-      // Flink would read a bare number as milliseconds.
-      if (!text.strip().matches("\\d+")) {
-        return TimeUtils.parseDuration(text);
-      }
-    } catch (IllegalArgumentException e) {
-      throw notATime(text, e);
-    }
-    throw notATime(text, null);
-  }
-
-  private static Fatal notATime(String text, @Nullable Throwable reason) {
-    return new Fatal(
-        "--interval cannot be '" + text + "'.",
-        "Write a whole number and a unit, such as 200ms, 5s or 1min.",
-        reason);
   }
 }

@@ -48,7 +48,8 @@ final class SqlCommand extends Subcommand {
 
   @Option(
       names = "--follow",
-      description = "Stay after the script, and run the CDC tables until stopped.")
+      description =
+          "Stay after the script, and run the CDC tables and dynamic tables until stopped.")
   private boolean follow;
 
   @Mixin private CatalogOption catalog;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tablestream.deploy.internal.print.Words;
 import io.tablestream.internal.model.Times;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.Progress;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,13 +12,23 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One replication's progress, as {@code status} shows it. */
-record Status(Progress progress, Instant now) {
+record Status(Progress progress, Freshness limits, Instant now) {
+  boolean isWell() {
+    return progress.lastError() == null && limits.level(progress.lag(now)) != Freshness.Level.ERROR;
+  }
+
+  private @Nullable String freshness() {
+    Freshness.Level level = limits.level(progress.lag(now));
+    return level == null ? null : level.name().toLowerCase(Locale.ROOT);
+  }
+
   String phase() {
     if (progress.lastError() != null) {
       return "error";
@@ -43,6 +54,9 @@ record Status(Progress progress, Instant now) {
     fields.put("phase", phase());
     fields.put("position", progress.position().isNone() ? null : progress.position().place());
     fields.put("lag_seconds", progress.lag(now));
+    fields.put("freshness", freshness());
+    fields.put("warn_after_seconds", Freshness.seconds(limits.warnAfter()));
+    fields.put("error_after_seconds", Freshness.seconds(limits.errorAfter()));
     fields.put("updated_at", Times.instant(progress.updatedAt()).toString());
     fields.put("slot", progress.slot());
     fields.put("last_error", progress.lastError());
@@ -71,6 +85,9 @@ record Status(Progress progress, Instant now) {
     summary.add(
         List.of("Position", progress.position().isNone() ? "-" : progress.position().place()));
     summary.add(List.of("Lag", lag == null ? "-" : Words.time(lag)));
+    if (freshness() != null) {
+      summary.add(List.of("Freshness", freshness() + " (" + limits + ")"));
+    }
     summary.add(List.of("Last active", Words.time(secondsSince(progress.updatedAt())) + " ago"));
     summary.add(List.of("Slot", progress.slot()));
     String label = "Last error";

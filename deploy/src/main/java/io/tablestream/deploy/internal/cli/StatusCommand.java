@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "status",
     description =
-        "Shows each replication into a target, and each of its tables. The exit code is 1 if one has an error, or if there is none.",
+        "Shows each replication into a target, and each of its tables. The exit code is 1 if one has an error or lags past its error limit, or if there is none.",
     footer = "%nExample:%n  tablestream status --to duckdb:shop.duckdb --format json")
 final class StatusCommand extends Subcommand {
   private enum Format {
@@ -45,7 +45,7 @@ final class StatusCommand extends Subcommand {
       found =
           target.progress().stream()
               .filter(each -> name == null || each.name().equals(name))
-              .map(each -> new Status(each, now))
+              .map(each -> new Status(each, target.freshness(each.name()), now))
               .toList();
     }
     if (format == Format.JSON) {
@@ -56,8 +56,7 @@ final class StatusCommand extends Subcommand {
     if (found.isEmpty()) {
       notice("The target has no replication" + (name == null ? "." : " '" + name + "'."));
     }
-    boolean well =
-        !found.isEmpty() && found.stream().allMatch(each -> each.progress().lastError() == null);
+    boolean well = !found.isEmpty() && found.stream().allMatch(Status::isWell);
     return well ? TableStreamCommand.DONE : TableStreamCommand.FOUND_SOMETHING;
   }
 }

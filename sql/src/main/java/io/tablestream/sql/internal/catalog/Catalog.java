@@ -117,6 +117,10 @@ public final class Catalog implements AutoCloseable {
     return new CdcEntries(this);
   }
 
+  public DynamicEntries dynamicTables() {
+    return new DynamicEntries(this);
+  }
+
   public TopicTables topicTables() {
     return new TopicTables(this);
   }

@@ -1,11 +1,10 @@
 package io.tablestream.sql.internal.catalog;
 
 import io.tablestream.TableName;
-import io.tablestream.internal.support.Fatal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The catalog's CDC tables. */
+/** The catalog's CDC tables and dynamic tables. */
 public final class CdcEntries {
   private final Catalog catalog;
 
@@ -46,8 +45,7 @@ public final class CdcEntries {
   public CdcEntry refresh(CdcEntry table) {
     CdcEntry now = withId(table.id());
     if (now == null) {
-      throw new Fatal(
-          "The CDC table " + table.name() + " was dropped meanwhile.", "See SHOW CDC TABLES.");
+      throw table.dropped();
     }
     return now;
   }

@@ -7,10 +7,12 @@ import io.tablestream.internal.edit.Expression;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Cursor;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Fatal;
-import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.jobs.internal.Started;
 import io.tablestream.jobs.internal.TableCopy;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
@@ -26,6 +28,7 @@ import io.tablestream.sql.internal.stream.Options;
 import io.tablestream.sql.internal.stream.Reach;
 import io.tablestream.sql.internal.stream.Slots;
 import io.tablestream.sql.internal.stream.Upkeep;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -33,21 +36,42 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Creates, alters and drops CDC tables. Each takes its stream over, and gives it back where it has
- * come to.
+ * come to. A dynamic table is altered in the same way.
  */
 public final class CdcTables {
   private static final String STRATEGY = "strategy";
-  private static final String RELOAD = "reload";
+  static final String RELOAD = "reload";
 
   private final Connections connections;
   private final Catalog catalog;
   private final Jobs jobs;
+  private final DynamicTables dynamic;
 
   /** Takes the session's supervisor, if it has one. */
   public CdcTables(Connections connections, Engine engine, @Nullable Supervisor supervisor) {
     this.connections = connections;
     this.catalog = connections.catalog();
     this.jobs = new Jobs(connections, engine, supervisor);
+    this.dynamic = new DynamicTables(connections, engine, jobs);
+  }
+
+  public DynamicTables dynamic() {
+    return dynamic;
+  }
+
+  /** Changes those of a table's freshness limits that are given. An empty value removes one. */
+  public void limit(CdcEntry table, Map<String, String> properties) {
+    Map<String, String> given = new HashMap<>(properties);
+    Options options = new Options("SET PROPERTIES", given, Options.WARN_AFTER, Options.ERROR_AFTER);
+    given.values().removeIf(String::isEmpty);
+    Freshness asked = options.freshness();
+    Target target = connections.target(table.name().location());
+    Freshness before = target.freshness(table.replication());
+    target.setFreshness(
+        table.replication(),
+        new Freshness(
+            (properties.containsKey(Options.WARN_AFTER) ? asked : before).warnAfter(),
+            (properties.containsKey(Options.ERROR_AFTER) ? asked : before).errorAfter()));
   }
 
   /** Returns whether a table that is not suspended keeps up after this session's statement. */
@@ -57,7 +81,15 @@ public final class CdcTables {
 
   /** Returns once the table is loaded. */
   public void create(FullName name, StreamEntry stream, Map<String, String> properties) {
-    Options options = new Options("CREATE CDC TABLE", properties, STRATEGY, RELOAD);
+    Options options =
+        new Options(
+            "CREATE CDC TABLE",
+            properties,
+            STRATEGY,
+            RELOAD,
+            Options.WARN_AFTER,
+            Options.ERROR_AFTER);
+    Freshness limits = options.freshness();
     String strategy = options.text(STRATEGY);
     if (strategy != null && !strategy.equalsIgnoreCase("merge")) {
       throw new Fatal("This release has no strategy '" + strategy + "'.", "Use 'merge'.");
@@ -81,6 +113,7 @@ public final class CdcTables {
             null);
     takeOver(table, stream);
     try {
+      connections.target(name.location()).setFreshness(table.replication(), limits);
       jobs.catchUp(table, jobs.resume(table));
     } catch (TableStreamException e) {
       catalog
@@ -161,7 +194,7 @@ public final class CdcTables {
   public boolean resume(CdcEntry named) {
     try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
       CdcEntry table = catalog.cdcTables().refresh(named);
-      if (!table.suspended() && Ingest.of(connections, table).isRunning()) {
+      if (!table.suspended() && Feed.of(connections, table).isRunning()) {
         return false;
       }
       // A job on a cluster may be between two attempts.
@@ -188,7 +221,7 @@ public final class CdcTables {
 
   /** Returns once a new load has replaced its rows. A suspended table stays so. */
   public void reload(CdcEntry named) {
-    Submitted submitted;
+    Started submitted;
     try (Locks.Lock unused = catalog.locks().cdcTable(named)) {
       CdcEntry before = catalog.cdcTables().refresh(named);
       CdcEntry stopped = jobs.stop(before);

@@ -5,8 +5,7 @@ import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Progress;
-import io.tablestream.internal.support.Fatal;
-import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.jobs.internal.Started;
 import io.tablestream.jobs.internal.TableCopy;
 import io.tablestream.jobs.internal.TableCopy.Flag;
 import io.tablestream.sql.internal.catalog.CdcEntry;
@@ -18,19 +17,18 @@ import io.tablestream.sql.internal.stream.Slots;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
-import org.jspecify.annotations.Nullable;
 
 /** A CDC table with its stream, and the replication that serves it. */
-record Ingest(Connections connections, CdcEntry table, StreamEntry stream) {
+record Ingest(Connections connections, CdcEntry table, StreamEntry stream) implements Feed {
   private static final int MOST_EMBEDDED_WRITERS = 4;
 
   static Ingest of(Connections connections, CdcEntry table) {
     StreamEntry stream = connections.catalog().streams().of(table);
     if (stream == null) {
-      throw new Fatal(
-          "The CDC table " + table.name() + " was dropped meanwhile.", "See SHOW CDC TABLES.");
+      throw table.dropped();
     }
     return new Ingest(connections, table, stream);
   }
@@ -62,12 +60,20 @@ record Ingest(Connections connections, CdcEntry table, StreamEntry stream) {
     return connections.history(stream.location());
   }
 
-  @Nullable Progress progress() {
-    return connections.progress(table);
+  @Override
+  public void fence() {
+    copy().fence(connections.catalog().notices());
   }
 
-  /** Returns whether a job works on it at this moment, wherever that runs. */
-  boolean isRunning() {
+  @Override
+  public Predicate<Progress> goal() {
+    History history = history();
+    String goal = history.now(stream.table()).place();
+    return progress -> history.covers(progress.position().place(), goal);
+  }
+
+  @Override
+  public boolean isRunning() {
     return history().isTaken(stream.slot());
   }
 
@@ -79,8 +85,8 @@ record Ingest(Connections connections, CdcEntry table, StreamEntry stream) {
     return flags;
   }
 
-  /** Starts a job, which may end after all that has been committed so far. */
-  Submitted start(Engine engine, boolean once) {
+  @Override
+  public Started start(Engine engine, boolean once) {
     Configuration defaults = new Configuration();
     if (engine.isEmbedded()) {
       defaults.set(

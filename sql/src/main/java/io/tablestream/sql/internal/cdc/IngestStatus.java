@@ -1,22 +1,22 @@
 package io.tablestream.sql.internal.cdc;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.sql.internal.catalog.CdcEntry;
-import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.stream.Upkeep;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a look at its location and its source tells of a CDC table.
+ * What a look at its location and its source tells of a CDC table or a dynamic table.
  *
  * @param progress null if no job has begun, or the location cannot be reached
  */
 public record IngestStatus(
     CdcEntry table,
-    FullName stream,
+    Freshness limits,
     State state,
     @Nullable Progress progress,
     @Nullable String error) {
@@ -34,27 +34,27 @@ public record IngestStatus(
   }
 
   public static IngestStatus of(Connections connections, CdcEntry table) {
-    Ingest ingest = Ingest.of(connections, table);
-    FullName stream = ingest.stream().name();
+    Feed feed = Feed.of(connections, table);
     try {
-      Progress progress = ingest.progress();
+      Progress progress = feed.progress();
+      Freshness limits = connections.target(table.name().location()).freshness(table.replication());
       String error =
           table.error() != null || progress == null ? table.error() : progress.lastError();
-      return new IngestStatus(table, stream, state(ingest, progress, error), progress, error);
+      return new IngestStatus(table, limits, state(feed, progress, error), progress, error);
     } catch (TableStreamException e) {
-      return new IngestStatus(table, stream, State.UNKNOWN, null, Upkeep.cause(e));
+      return new IngestStatus(table, Freshness.NONE, State.UNKNOWN, null, Upkeep.cause(e));
     }
   }
 
-  private static State state(Ingest ingest, @Nullable Progress progress, @Nullable String error) {
-    if (ingest.table().suspended()) {
+  private static State state(Feed feed, @Nullable Progress progress, @Nullable String error) {
+    if (feed.table().suspended()) {
       return State.SUSPENDED;
     } else if (error != null) {
       return State.FAILED;
-    } else if (!ingest.isRunning()) {
+    } else if (!feed.isRunning()) {
       return State.STOPPED;
     }
-    return ingest.table().isLoadedIn(progress) ? State.RUNNING : State.LOADING;
+    return feed.table().isLoadedIn(progress) ? State.RUNNING : State.LOADING;
   }
 
   public @Nullable String position() {
@@ -73,5 +73,9 @@ public record IngestStatus(
   /** See {@link Progress#lag}. */
   public @Nullable Double lag() {
     return progress == null ? null : progress.lag(Instant.now());
+  }
+
+  public Freshness.@Nullable Level freshness() {
+    return limits.level(lag());
   }
 }

@@ -1,21 +1,21 @@
 package io.tablestream.sql.internal.cdc;
 
 import io.tablestream.TableStreamException;
-import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.internal.support.Wait;
-import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.jobs.internal.Started;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.Locks;
 import io.tablestream.sql.internal.engine.Engine;
 import io.tablestream.sql.internal.stream.Connections;
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Starts, stops and awaits the job of a CDC table, wherever it runs. */
+/** Starts, stops and awaits the job of a CDC table or a dynamic table, wherever it runs. */
 final class Jobs {
   private static final Duration LOOKS = Duration.ofMillis(75);
 
@@ -26,7 +26,7 @@ final class Jobs {
   private static final Duration LETS_GO_AFTER = Duration.ofSeconds(10);
 
   /** Repeats the error of a job that another thread or process has watched. */
-  private static final class Reported extends TableStreamException {
+  static final class Reported extends TableStreamException {
     private static final long serialVersionUID = 1L;
 
     Reported(String message) {
@@ -64,24 +64,24 @@ final class Jobs {
       if (table.job() != null) {
         engine.cancel(table.job());
       }
-      Ingest.of(connections, table).copy().fence(catalog.notices());
+      Feed.of(connections, table).fence();
       catalog.cdcTables().setJob(table, null);
     }
     return catalog.cdcTables().refresh(table);
   }
 
   /** Waits a while for a stopped job to let go of its slot. */
-  void awaitSlot(Ingest ingest) {
+  void awaitSlot(Feed feed) {
     for (Wait wait = new Wait(catalog.notices());
-        ingest.isRunning() && !wait.hasLasted(LETS_GO_AFTER); ) {
-      wait.pause("Waiting for the job of " + ingest.table().name() + " to end.");
+        feed.isRunning() && !wait.hasLasted(LETS_GO_AFTER); ) {
+      wait.pause("Waiting for the job of " + feed.table().name() + " to end.");
     }
   }
 
   /**
    * Returns the job that this has submitted to a cluster, or null if the table is left to sessions.
    */
-  @Nullable Submitted resume(CdcEntry table) {
+  @Nullable Started resume(CdcEntry table) {
     if (engine.isEmbedded()) {
       catalog.cdcTables().setJob(table, null);
       catalog.cdcTables().restart(table, false, table.loadFence());
@@ -90,7 +90,7 @@ final class Jobs {
     }
     CdcEntry next = catalog.cdcTables().restart(table, true, table.loadFence());
     try (Locks.Lock unused = catalog.locks().job(table)) {
-      Submitted job = Ingest.of(connections, next).start(engine, false);
+      Started job = Feed.of(connections, next).start(engine, false);
       catalog.cdcTables().setJob(table, job.client().getJobID().toHexString());
       catalog.cdcTables().restart(table, false, table.loadFence());
       return job;
@@ -112,19 +112,15 @@ final class Jobs {
    *
    * @param submitted the job that this statement has sent to a cluster, or null
    */
-  void catchUp(CdcEntry named, @Nullable Submitted submitted) {
-    Ingest first = Ingest.of(connections, named);
-    History history = first.history();
-    String goal = history.now(first.stream().table()).place();
+  void catchUp(CdcEntry named, @Nullable Started submitted) {
+    Predicate<Progress> goal = Feed.of(connections, named).goal();
     Wait wait = new Wait(catalog.notices());
     Wait absence = new Wait(catalog.notices());
     while (true) {
-      Ingest ingest = Ingest.of(connections, catalog.cdcTables().refresh(named));
-      CdcEntry table = ingest.table();
-      Progress progress = ingest.progress();
-      if (progress != null
-          && table.isLoadedIn(progress)
-          && history.covers(progress.position().place(), goal)) {
+      Feed feed = Feed.of(connections, catalog.cdcTables().refresh(named));
+      CdcEntry table = feed.table();
+      Progress progress = feed.progress();
+      if (progress != null && table.isLoadedIn(progress) && goal.test(progress)) {
         return;
       }
       String retrying = progress == null ? null : progress.lastError();
@@ -134,14 +130,15 @@ final class Jobs {
       } else if (table.error() != null) {
         throw new Reported(table.error());
       } else if (table.job() == null) {
-        if ((supervisor == null || table.suspended()) && runOnce(ingest)) {
+        if ((supervisor == null || table.suspended()) && runOnce(feed)) {
           return;
         }
-      } else if (submitted != null || ingest.isRunning()) {
+      } else if (submitted != null || feed.isRunning()) {
         absence = new Wait(catalog.notices());
       } else if (absence.hasLasted(GONE_AFTER)) {
         throw gone(table, retrying);
       }
+      feed.attend(engine);
       wait.pause(retrying == null ? "" : table.name() + " has not caught up yet. " + retrying);
       Retry.pause(LOOKS);
     }
@@ -151,22 +148,22 @@ final class Jobs {
     return new Fatal(
         "The job of %s on its cluster has ended.%s"
             .formatted(table.name(), error == null ? "" : " " + error),
-        "To start another: ALTER CDC TABLE " + table.name() + " RESUME;");
+        "To start another: " + table.alter("RESUME") + ";");
   }
 
   /** Returns false if another session runs the table, or a statement has stopped it. */
-  private boolean runOnce(Ingest ingest) {
-    CdcEntry table = ingest.table();
+  private boolean runOnce(Feed feed) {
+    CdcEntry table = feed.table();
     try (Locks.Lock lock = catalog.locks().tryJob(table)) {
       if (lock == null || !table.equals(catalog.cdcTables().withId(table.id()))) {
         return false;
       }
-      try (Submitted job = ingest.start(engine, true)) {
+      try (Started job = feed.start(engine, true)) {
         while (!job.hasEnded()) {
           if (catalog.cdcTables().refresh(table).generation() != table.generation()) {
             throw new Fatal(
                 "Another statement has stopped the job of " + table.name() + ".",
-                "See SHOW CDC TABLES. Nothing is lost.");
+                "See " + table.show() + ". Nothing is lost.");
           }
           Retry.pause(LOOKS);
         }

@@ -2,7 +2,7 @@ package io.tablestream.sql.internal.cdc;
 
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Failures;
-import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.jobs.internal.Started;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.Locks;
@@ -20,20 +20,26 @@ import java.util.function.Consumer;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /**
- * Keeps the catalog's CDC tables running on an embedded Flink. Where several sessions do so, the
- * one that has a table's lock runs it, and another takes over when that session ends.
+ * Keeps the catalog's CDC tables and dynamic tables running on an embedded Flink. Where several
+ * sessions do so, the one that has a table's lock runs it, and another takes over when that session
+ * ends.
  */
 public final class Supervisor implements AutoCloseable {
   private static final Duration LOOKS = Duration.ofSeconds(1);
+
+  /** A dynamic table's job may have to be hurried. */
+  private static final Duration LOOKS_AT_QUERIES = Duration.ofMillis(250);
+
   private static final Duration NEXT_TRY = Duration.ofSeconds(15);
 
-  private record Running(CdcEntry table, Locks.Lock lock, Submitted job) {}
+  private record Running(CdcEntry table, Locks.Lock lock, Started job) {}
 
   /** A job that did not start is tried again. One that failed for good waits for a statement. */
   private record Failed(long generation, String error, Instant nextTry) {}
 
   private final Catalog.Place place;
   private final Engine engine;
+  private final Runnable beforePlanning;
   private final Consumer<String> notices;
   private final Map<String, Running> running = new HashMap<>();
   private final Map<String, Failed> failed = new HashMap<>();
@@ -41,7 +47,10 @@ public final class Supervisor implements AutoCloseable {
   private final Thread thread = new ExecutorThreadFactory("tablestream-cdc").newThread(this::run);
   private volatile boolean closed;
 
-  public Supervisor(Catalog.Place place, Engine engine, Consumer<String> notices) {
+  /** Runs {@code beforePlanning} each time before it uses Flink's planner. */
+  public Supervisor(
+      Catalog.Place place, Engine engine, Consumer<String> notices, Runnable beforePlanning) {
+    this.beforePlanning = beforePlanning;
     this.place = place;
     this.engine = engine;
     this.notices = notices;
@@ -64,7 +73,7 @@ public final class Supervisor implements AutoCloseable {
       } catch (RuntimeException e) {
         String cause = Upkeep.cause(Failures.classify(e));
         if (!closed && !cause.equals(said)) {
-          notices.accept("CDC tables stand still for now. " + cause);
+          notices.accept("CDC tables and dynamic tables stand still for now. " + cause);
         }
         said = cause;
         pause();
@@ -94,8 +103,11 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void pause() {
+    boolean queries = running.values().stream().anyMatch(each -> each.table().isDynamic());
     try {
-      if (!closed && wake.tryAcquire(LOOKS.toMillis(), TimeUnit.MILLISECONDS)) {
+      if (!closed
+          && wake.tryAcquire(
+              (queries ? LOOKS_AT_QUERIES : LOOKS).toMillis(), TimeUnit.MILLISECONDS)) {
         wake.drainPermits();
       }
     } catch (InterruptedException closing) {
@@ -132,6 +144,9 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void tryToStart(Catalog catalog, CdcEntry table) {
+    if (table.isDynamic()) {
+      beforePlanning.run();
+    }
     Locks.Lock lock = catalog.locks().tryJob(table);
     if (lock == null) {
       return;
@@ -140,8 +155,7 @@ public final class Supervisor implements AutoCloseable {
       // A statement may have changed it before we had the lock.
       if (table.equals(catalog.cdcTables().withId(table.id()))) {
         running.put(
-            table.id(),
-            new Running(table, lock, Ingest.of(connections, table).start(engine, false)));
+            table.id(), new Running(table, lock, Feed.of(connections, table).start(engine, false)));
         failed.remove(table.id());
         catalog.cdcTables().setError(table, null);
       }
@@ -161,7 +175,7 @@ public final class Supervisor implements AutoCloseable {
     String error = String.valueOf(failure.getMessage());
     Failed last = failed.put(table.id(), new Failed(table.generation(), error, nextTry));
     if (last == null || !last.error().equals(error)) {
-      notices.accept("The CDC table " + table.name() + " stands still. " + error);
+      notices.accept("The " + table.kind() + " " + table.name() + " stands still. " + error);
     }
     catalog.cdcTables().setError(table, error);
   }

@@ -31,7 +31,8 @@ import org.slf4j.LoggerFactory;
 final class Entries {
   static final String INFORMATION_SCHEMA = "information_schema";
 
-  private static final List<String> LISTINGS = List.of("cdc_ingests", "streams", "tables");
+  private static final List<String> LISTINGS =
+      List.of("cdc_ingests", "dynamic_tables", "streams", "tables");
   private static final Logger LOG = LoggerFactory.getLogger(Entries.class);
 
   /** Something that Flink takes for a table. */

@@ -3,6 +3,7 @@ package io.tablestream.sql.internal.connector;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Selection;
 import io.tablestream.jobs.internal.QuerySource;
 import io.tablestream.sql.internal.query.Metadata;
 import io.tablestream.sql.internal.types.FlinkTypes;
@@ -104,7 +105,9 @@ final class ChangelogSource
             options.get(Options.ONCE),
             options.isBatch(),
             options.parallelism(),
-            found.topic() == null ? null : found.topic().shape());
+            found.topic() == null || options.topic() != null
+                ? options.topic()
+                : new Selection.Declared(found.topic().shape(), ""));
     Scan scan =
         new Scan(
             found.table().name(),
@@ -114,7 +117,8 @@ final class ChangelogSource
                 : found.oldRows() ? Scan.Form.RETRACT : Scan.Form.UPSERT,
             !table.declared().key().isEmpty(),
             options.get(Options.ON_TRUNCATE) == Options.OnTruncate.IGNORE,
-            read.latest());
+            read.latest(),
+            options.caller());
     TypeInformation<RowData> type =
         context.createTypeInformation(
             RowType.of(fields.stream().map(Field::type).toArray(LogicalType[]::new)));
@@ -123,7 +127,7 @@ final class ChangelogSource
       public DataStream<RowData> produceDataStream(
           ProviderContext provider, StreamExecutionEnvironment env) {
         // The planner renames and retypes what it is given, so that is never the shared source.
-        return QuerySource.read(env, read, Options.CALLER, scan, type);
+        return QuerySource.read(env, read, options.caller(), scan, type);
       }
 
       @Override

@@ -1,11 +1,13 @@
 package io.tablestream.sql.internal.connector;
 
+import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.jobs.internal.Topology;
+import java.net.URL;
 import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.ConfigOption;
@@ -107,10 +109,22 @@ public final class Options {
 
   private final Configuration values;
   private final boolean batch;
+  private final Caller caller;
+  private final Selection.@Nullable Declared topic;
   private @Nullable ValidationException wrong;
+
+  /** Those of a table that a statement of ours has declared, for a job in streaming mode. */
+  Options(Configuration values, Caller caller, Selection.@Nullable Declared topic) {
+    this.values = values;
+    this.batch = false;
+    this.caller = caller;
+    this.topic = topic;
+  }
 
   /** Throws nothing: Flink would add all options to the message, and so the address's password. */
   Options(DynamicTableFactory factory, DynamicTableFactory.Context context) {
+    caller = CALLER;
+    topic = null;
     values = Configuration.fromMap(context.getCatalogTable().getOptions());
     batch =
         context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
@@ -130,6 +144,15 @@ public final class Options {
 
   <T> T get(ConfigOption<T> option) {
     return valid().get(option);
+  }
+
+  Caller caller() {
+    return caller;
+  }
+
+  /** Returns how a topic is read, where a stream says so and not the table's declaration. */
+  Selection.@Nullable Declared topic() {
+    return topic;
   }
 
   boolean isBatch() {

@@ -9,9 +9,12 @@ import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Values;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.query.Metadata;
+import io.tablestream.sql.internal.read.Fields;
 import io.tablestream.sql.internal.types.FlinkValues;
 import java.time.DateTimeException;
 import java.util.Arrays;
@@ -43,6 +46,7 @@ final class Scan implements FlatMapFunction<Event, RowData> {
   private final boolean keyed;
   private final boolean ignoresTruncate;
   private final boolean latest;
+  private final Caller caller;
 
   /** The first half of an update. The second follows at once, so it is no state. */
   private transient @Nullable RowChange before;
@@ -56,7 +60,9 @@ final class Scan implements FlatMapFunction<Event, RowData> {
       Form form,
       boolean keyed,
       boolean ignoresTruncate,
-      boolean latest) {
+      boolean latest,
+      Caller caller) {
+    this.caller = caller;
     this.latest = latest;
     this.name = name;
     this.fields = List.copyOf(fields);
@@ -122,7 +128,8 @@ final class Scan implements FlatMapFunction<Event, RowData> {
       throw new Fatal(
           "The source table %s was truncated, and the log does not say which rows to retract."
               .formatted(name),
-          "Run the statement again, from no savepoint, to compute its result anew. To keep the truncated rows in the result, declare 'on-truncate' = 'ignore'. A DELETE in the source is retracted like any change.");
+          remedy(
+              "Run the statement again, from no savepoint, to compute its result anew. To keep the truncated rows in the result, declare 'on-truncate' = 'ignore'. A DELETE in the source is retracted like any change."));
     }
   }
 
@@ -139,7 +146,7 @@ final class Scan implements FlatMapFunction<Event, RowData> {
             i,
             field instanceof Field.OfChange metadata
                 ? metadata(change, kind, metadata)
-                : value(change, field, starts[columns[i]]));
+                : value(change, field, columns[i], starts[columns[i]]));
       } catch (IllegalArgumentException | DateTimeException unfit) {
         throw unfit(change, field, unfit);
       }
@@ -158,7 +165,7 @@ final class Scan implements FlatMapFunction<Event, RowData> {
     return indexes;
   }
 
-  private @Nullable Object value(RowChange change, Field field, int start) {
+  private @Nullable Object value(RowChange change, Field field, int column, int start) {
     int length = Rows.length(change.row(), start);
     LogicalType type = field.type();
     if (length == Rows.UNKNOWN && (change.op().addsRow() || form == Form.RETRACT)) {
@@ -173,7 +180,10 @@ final class Scan implements FlatMapFunction<Event, RowData> {
       }
       return null;
     }
-    return withinLength(type, FlinkValues.read(type, change.row(), start), length);
+    return withinLength(
+        type,
+        Fields.value(change.definition().columns().get(column), type, change.row(), start),
+        length);
   }
 
   private static Object withinLength(LogicalType type, Object value, int bytes) {
@@ -210,7 +220,10 @@ final class Scan implements FlatMapFunction<Event, RowData> {
                 field.type().asSummaryString(),
                 Run.columnName(name, nameOf(field)),
                 identify(change)),
-        "Declare a type that holds it. A STRING that may be NULL holds every value.",
+        caller.equals(Options.CALLER)
+            ? "Declare a type that holds it. A STRING that may be NULL holds every value."
+            : "Correct the value in the source, or have the query cast its column to STRING. "
+                + remedy(""),
         reason);
   }
 
@@ -219,7 +232,15 @@ final class Scan implements FlatMapFunction<Event, RowData> {
         "The log does not hold %s, in a change of %s with %s."
             .formatted(what, name, identify(change)),
         SourceTable.track(change.definition())
-            + "\nThen run the statement again, from no savepoint.");
+            + "\n"
+            + remedy("Then run the statement again, from no savepoint."));
+  }
+
+  /**
+   * Returns how to compute the result anew, given the words for a table that a user has declared.
+   */
+  private String remedy(String ofDeclared) {
+    return caller.equals(Options.CALLER) ? ofDeclared : Remedy.RELOAD.say(caller);
   }
 
   private static String identify(RowChange change) {

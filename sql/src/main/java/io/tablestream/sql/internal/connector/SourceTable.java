@@ -19,6 +19,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -89,7 +90,7 @@ final class SourceTable {
     }
     Address address = options.address();
     Connector connector = Connector.of(address);
-    Findings findings = new Findings(Options.CALLER);
+    Findings findings = new Findings(options.caller());
     try (Source source = connector.source(address, notice -> {});
         History history = connector.history(address, notice -> {})) {
       Selection selection = new Selection(List.of(options.table()), List.of());
@@ -97,7 +98,11 @@ final class SourceTable {
         topics.assume(
             name ->
                 new MessageSource.Prior(
-                    new Selection.Declared(declared.asTopic().shape(), ""), null, () -> null));
+                    Objects.requireNonNullElseGet(
+                        options.topic(),
+                        () -> new Selection.Declared(declared.asTopic().shape(), "")),
+                    null,
+                    () -> null));
       }
       List<Table> tables = source.survey(selection, ANY_SLOT, findings);
       Topic topic =

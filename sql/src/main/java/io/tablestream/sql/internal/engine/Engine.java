@@ -3,7 +3,10 @@ package io.tablestream.sql.internal.engine;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jobs.internal.Environments;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.dag.Pipeline;
@@ -18,14 +21,20 @@ import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
 import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.messages.webmonitor.ClusterOverview;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
+import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
+import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
+import org.apache.flink.runtime.rest.messages.JobExceptionsInfoWithHistory;
+import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
 import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -39,6 +48,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine implements AutoCloseable {
   private static final int SLOTS = 8;
+  private static final int ANSWER_SECONDS = 30;
   private static final String LOOPBACK = "127.0.0.1";
 
   private final Configuration base;
@@ -79,21 +89,77 @@ public final class Engine implements AutoCloseable {
     return new StreamExecutionEnvironment(new Executors(), all, Engine.class.getClassLoader());
   }
 
-  /** Asks the cluster to cancel a job, if it is one that can be asked and has that job. */
+  /** Returns the options that a job would have, without starting Flink. */
+  public Configuration configuration() {
+    return embedded
+        ? new Configuration(options)
+        : Environments.configuration(environment(new Configuration()));
+  }
+
+  /** Returns whether its jobs can be asked for anything, by their ids. */
+  public boolean reachesJobs() {
+    return embedded || "remote".equals(configuration().get(DeploymentOptions.TARGET));
+  }
+
+  /**
+   * Cancels a job on the cluster, if that can be asked and has the job. Else its fence will end it.
+   */
   public void cancel(String job) {
-    Configuration configuration =
-        embedded
-            ? new Configuration()
-            : Environments.configuration(environment(new Configuration()));
-    if ("remote".equals(configuration.get(DeploymentOptions.TARGET))) {
-      try (RestClusterClient<String> client =
-          new RestClusterClient<>(configuration, "tablestream")) {
-        client.cancel(JobID.fromHexString(job)).get();
-      } catch (InterruptedException e) {
-        throw Retry.interrupted(e);
-      } catch (Exception notThere) {
-        // The job has ended, or is another cluster's. Its fence will end it.
-      }
+    JobID id = JobID.fromHexString(job);
+    if (!embedded) {
+      Optional<?> unused =
+          ask(
+              flink -> flink.cancelJob(id),
+              client -> client.cancel(id).thenCompose(accepted -> client.requestJobResult(id)));
+    }
+  }
+
+  /** Has a job take a checkpoint now, if it can, and waits a moment for that. */
+  public void checkpoint(JobID job) {
+    Optional<?> unused =
+        ask(
+            flink -> flink.triggerCheckpoint(job, CheckpointType.CONFIGURED),
+            client -> client.triggerCheckpoint(job, CheckpointType.CONFIGURED));
+  }
+
+  /** Returns the stack trace of what has last made a job restart, if there is one to be had. */
+  public Optional<String> lastFailure(JobID job) {
+    JobExceptionsMessageParameters which = new JobExceptionsMessageParameters();
+    which.jobPathParameter.resolve(job);
+    return ask(
+        flink ->
+            flink
+                .getExecutionGraph(job)
+                .thenApply(AccessExecutionGraph::getFailureInfo)
+                .thenApply(info -> info == null ? null : info.getExceptionAsString()),
+        client ->
+            client
+                .sendRequest(
+                    JobExceptionsHeaders.getInstance(), which, EmptyRequestBody.getInstance())
+                .thenApply(
+                    answer ->
+                        answer.getExceptionHistory().getEntries().stream()
+                            .map(JobExceptionsInfoWithHistory.ExceptionInfo::getStacktrace)
+                            .findFirst()
+                            .orElse(null)));
+  }
+
+  /** There is no answer if the job has ended or is another cluster's, or if it takes too long. */
+  private <T> Optional<T> ask(
+      Function<MiniCluster, CompletableFuture<? extends T>> here,
+      Function<RestClusterClient<String>, CompletableFuture<? extends T>> there) {
+    if (!reachesJobs()) {
+      return Optional.empty();
+    }
+    try (RestClusterClient<String> client =
+        embedded ? null : new RestClusterClient<>(configuration(), "tablestream")) {
+      CompletableFuture<? extends T> answer =
+          client == null ? here.apply(start().get()) : there.apply(client);
+      return Optional.ofNullable(answer.get(client == null ? 1 : ANSWER_SECONDS, TimeUnit.SECONDS));
+    } catch (InterruptedException e) {
+      throw Retry.interrupted(e);
+    } catch (Exception noAnswer) {
+      return Optional.empty();
     }
   }
 

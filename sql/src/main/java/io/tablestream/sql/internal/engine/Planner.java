@@ -38,6 +38,7 @@ import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.utils.EncodingUtils;
 import org.jspecify.annotations.Nullable;
@@ -68,16 +69,31 @@ public final class Planner {
         engine.environment(defaults(engine.isEmbedded()).set(ExecutionOptions.RUNTIME_MODE, mode));
     // With checkpoints, a result would be held back until one completes, and none ever does.
     env.getCheckpointConfig().disableCheckpointing();
-    flink =
+    flink = tables(env, mode, scans);
+    initial = env.getConfiguration().toMap();
+  }
+
+  /**
+   * Returns Flink's tables with our functions, and a catalog for the names that {@link #path}
+   * gives.
+   */
+  static StreamTableEnvironment tables(
+      StreamExecutionEnvironment env, RuntimeExecutionMode mode, GenericInMemoryCatalog ours) {
+    StreamTableEnvironment tables =
         StreamTableEnvironment.create(
             env,
             mode == RuntimeExecutionMode.BATCH
                 ? EnvironmentSettings.inBatchMode()
                 : EnvironmentSettings.inStreamingMode());
-    flink.registerCatalog(ScanCatalog.NAME, scans);
-    flink.createTemporarySystemFunction(Widen.NAME, Widen.class);
-    flink.loadModule(ScanCatalog.NAME, new Functions());
-    initial = env.getConfiguration().toMap();
+    tables.registerCatalog(ScanCatalog.NAME, ours);
+    tables.createTemporarySystemFunction(Widen.NAME, Widen.class);
+    tables.loadModule(ScanCatalog.NAME, new Functions());
+    return tables;
+  }
+
+  /** Returns the statements that have given it its functions. */
+  public List<String> functions() {
+    return List.copyOf(functions);
   }
 
   /** Returns a new planner in streaming mode, with this one's functions but none of its tables. */

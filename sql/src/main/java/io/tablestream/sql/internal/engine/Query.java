@@ -27,6 +27,10 @@ public final class Query {
 
   /** Refuses a result that no table of a location can hold. */
   public void requirePlain() {
+    requirePlain(table);
+  }
+
+  static void requirePlain(org.apache.flink.table.api.Table table) {
     for (org.apache.flink.table.catalog.Column field : table.getResolvedSchema().getColumns()) {
       if (FlinkTypes.column(field.getName(), field.getDataType().getLogicalType()).kind()
           == Kind.OTHER) {

@@ -11,13 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.catalog.ObjectPath;
-import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
-import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
-import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
-import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
@@ -34,16 +29,7 @@ final class ScanCatalog extends GenericInMemoryCatalog implements DynamicTableSo
   }
 
   void add(ObjectPath path, Scan scan, Predicate<Column> onlyPassed) {
-    try {
-      createDatabase(path.getDatabaseName(), new CatalogDatabaseImpl(Map.of(), null), true);
-      dropTable(path, true);
-      createTable(path, ScanSource.table(scan, onlyPassed), false);
-    } catch (DatabaseAlreadyExistException
-        | DatabaseNotExistException
-        | TableAlreadyExistException
-        | TableNotExistException e) {
-      throw new IllegalStateException(e);
-    }
+    ScanSource.put(this, path, ScanSource.table(scan, onlyPassed));
     scans.put(path, scan);
   }
 

@@ -54,6 +54,11 @@ public final class Mended {
     return origin == null ? null : origin.column();
   }
 
+  /** Returns of how many columns of the result anything is known. */
+  public int width() {
+    return fields.size();
+  }
+
   /** Returns whether the outermost query groups by a column of the result. */
   public boolean groupsBy(int outputIndex) {
     return grouped.contains(outputIndex);

@@ -3,6 +3,7 @@ package io.tablestream.sql.internal.read;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
@@ -19,28 +20,19 @@ import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the values of a table's rows to Flink, or says which one it cannot take. */
-final class Fields {
+public final class Fields {
   private static final int SHOWN = 4;
 
   private Fields() {}
 
-  /**
-   * Reads a column of a row that {@link Rows#split} has split. An unknown value is NULL. A padded
-   * text that is read with a length loses its padding, which Flink would compare too.
-   */
+  /** Reads a column of a row that {@link Rows#split} has split. An unknown value is NULL. */
   static @Nullable Object read(
       Table table, int column, LogicalType type, byte[] row, int[] fields) {
     if (Rows.length(row, fields[column]) < 0) {
       return null;
     }
-    if (type instanceof VarCharType text
-        && text.getLength() < VarCharType.MAX_LENGTH
-        && Columns.isPadded(table.columns().get(column))) {
-      return StringData.fromString(
-          requireNonNull(Rows.text(row, fields[column])).replaceFirst("(?<! ) +\\z", ""));
-    }
     try {
-      return FlinkValues.read(type, row, fields[column]);
+      return value(table.columns().get(column), type, row, fields[column]);
     } catch (IllegalArgumentException e) {
       throw new Fatal(
           "Flink's %s cannot hold the value '%.80s' of the column %s of %s, in the row with %s."
@@ -54,6 +46,20 @@ final class Fields {
               .formatted(table.columns().get(column).name()),
           e);
     }
+  }
+
+  /**
+   * Reads a value that is not NULL. A padded text that is read with a length loses its padding,
+   * which Flink would compare too.
+   */
+  public static Object value(Column column, LogicalType type, byte[] row, int start) {
+    if (type instanceof VarCharType text
+        && text.getLength() < VarCharType.MAX_LENGTH
+        && Columns.isPadded(column)) {
+      return StringData.fromString(
+          requireNonNull(Rows.text(row, start)).replaceFirst("(?<! ) +\\z", ""));
+    }
+    return FlinkValues.read(type, row, start);
   }
 
   /** Returns a row's key, or for want of one the start of its values. */

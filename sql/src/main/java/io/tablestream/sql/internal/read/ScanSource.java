@@ -5,13 +5,21 @@ import io.tablestream.internal.model.Columns;
 import io.tablestream.sql.internal.types.FlinkTypes;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
@@ -62,14 +70,7 @@ public class ScanSource implements ScanTableSource, SupportsProjectionPushDown {
   public static CatalogTable table(Scan scan, Predicate<Column> onlyPassed) {
     Schema.Builder schema = Schema.newBuilder();
     for (Column column : scan.columns()) {
-      boolean asText =
-          !FlinkTypes.holdsAll(column) && onlyPassed.test(column) && !scan.converts(column);
-      DataType type;
-      if (Columns.isPadded(column) && !onlyPassed.test(column)) {
-        type = DataTypes.VARCHAR(column.precision()); // See Fields.read.
-      } else {
-        type = asText ? DataTypes.STRING() : FlinkTypes.of(column);
-      }
+      DataType type = type(column, onlyPassed.test(column), scan.converts(column));
       schema.column(
           column.name(), scan.upsertKey().contains(column.name()) ? type.notNull() : type);
     }
@@ -77,6 +78,30 @@ public class ScanSource implements ScanTableSource, SupportsProjectionPushDown {
       schema.primaryKey(scan.upsertKey());
     }
     return CatalogTable.newBuilder().schema(schema.build()).build();
+  }
+
+  /** Puts a table into a catalog, in place of any of its name. */
+  public static void put(GenericInMemoryCatalog catalog, ObjectPath path, CatalogTable table) {
+    try {
+      catalog.createDatabase(path.getDatabaseName(), new CatalogDatabaseImpl(Map.of(), null), true);
+      catalog.dropTable(path, true);
+      catalog.createTable(path, table, false);
+    } catch (DatabaseAlreadyExistException
+        | DatabaseNotExistException
+        | TableAlreadyExistException
+        | TableNotExistException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Returns the type as which a query gets a column. See {@link Scan#converts}. */
+  public static DataType type(Column column, boolean onlyPassed, boolean converted) {
+    if (Columns.isPadded(column) && !onlyPassed) {
+      return DataTypes.VARCHAR(column.precision()); // See Fields.value.
+    }
+    return !FlinkTypes.holdsAll(column) && onlyPassed && !converted
+        ? DataTypes.STRING()
+        : FlinkTypes.of(column);
   }
 
   @Override

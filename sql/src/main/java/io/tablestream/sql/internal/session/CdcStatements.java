@@ -1,6 +1,7 @@
 package io.tablestream.sql.internal.session;
 
 import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
@@ -10,47 +11,110 @@ import io.tablestream.sql.internal.cdc.CdcTables;
 import io.tablestream.sql.internal.cdc.IngestStatus;
 import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.syntax.Statement;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** The statements about CDC tables. Each returns the sentence that says what it has done. */
+/**
+ * The statements about CDC tables and dynamic tables. Each returns the sentence that says what it
+ * has done.
+ */
 final class CdcStatements {
   private static final String WHILE_OPEN =
       " It keeps up while a shell or 'tablestream sql --follow' is open.";
 
-  static final Listing<IngestStatus> LISTING =
-      new Listing<IngestStatus>()
-          .text("table_name", line -> line.table().name().inLocation().table())
-          .text("table_schema", line -> line.table().name().inLocation().schema())
-          .text("location", line -> line.table().name().location())
-          .text("stream_name", line -> line.stream().inLocation().table())
-          .text("state", IngestStatus::state)
-          .text("position", IngestStatus::position)
-          .with("rows_applied", Kind.BIGINT, IngestStatus::rowsApplied)
-          .with("lag_seconds", Kind.DOUBLE, IngestStatus::lag)
-          .text("last_error", IngestStatus::error);
+  static final Listing<Line> LISTING =
+      named(Line::status)
+          .text("stream_name", Line::stream)
+          .also(listing -> addStatus(listing, Line::status));
+
+  /** A table, and the name of its stream if it has one. */
+  record Line(IngestStatus status, @Nullable String stream) {}
 
   private final Catalog catalog;
   private final Lookup lookup;
   private final CdcTables tables;
+  private final Context context;
 
   CdcStatements(Context context) {
 
     this.catalog = context.catalog();
     this.lookup = context.lookup();
     this.tables = context.cdcTables();
+    this.context = context;
   }
 
-  static List<IngestStatus> lines(Context context, List<CdcEntry> tables) {
-    return tables.stream().map(table -> IngestStatus.of(context.connections(), table)).toList();
+  static <T> Listing<T> named(Function<T, IngestStatus> status) {
+    Function<T, FullName> name = status.andThen(each -> each.table().name());
+    return new Listing<T>()
+        .text("table_name", line -> name.apply(line).inLocation().table())
+        .text("table_schema", line -> name.apply(line).inLocation().schema())
+        .text("location", line -> name.apply(line).location());
+  }
+
+  static <T> void addStatus(Listing<T> listing, Function<T, IngestStatus> status) {
+    listing
+        .text("state", line -> status.apply(line).state())
+        .text("position", line -> status.apply(line).position())
+        .with("rows_applied", Kind.BIGINT, line -> status.apply(line).rowsApplied())
+        .with("lag_seconds", Kind.DOUBLE, line -> status.apply(line).lag())
+        .text("last_error", line -> status.apply(line).error())
+        .text("freshness", line -> status.apply(line).freshness())
+        .with(
+            "warn_after_seconds",
+            Kind.DOUBLE,
+            line -> Freshness.seconds(status.apply(line).limits().warnAfter()))
+        .with(
+            "error_after_seconds",
+            Kind.DOUBLE,
+            line -> Freshness.seconds(status.apply(line).limits().errorAfter()));
+  }
+
+  static List<Line> lines(Context context, List<CdcEntry> tables) {
+    List<Line> lines = new ArrayList<>();
+    for (CdcEntry table : tables) {
+      StreamEntry stream = context.catalog().streams().of(table);
+      lines.add(
+          new Line(
+              IngestStatus.of(context.connections(), table),
+              stream == null ? null : stream.name().inLocation().table()));
+    }
+    return lines;
+  }
+
+  /** Returns the sentence that says that the table is there, or null if it is not. */
+  private @Nullable String exists(Name name, boolean ifNotExists) {
+    CdcEntry existing = lookup.findCdcTable(name);
+    if (existing == null) {
+      return null;
+    }
+    String exists = "The %s %s exists already.".formatted(existing.kind(), existing.name());
+    if (!ifNotExists) {
+      throw new Fatal(exists, "Write IF NOT EXISTS to keep it, or choose another name.");
+    }
+    return exists;
+  }
+
+  String create(Statement.CreateDynamicTable create) {
+    String exists = exists(create.table(), create.ifNotExists());
+    if (exists != null) {
+      return exists;
+    }
+    FullName placed = new TopicTableStatements(context).place(create.table());
+    FullName name = Objects.requireNonNullElse(lookup.findTable(create.table()), placed);
+    if (catalog.topicTables().find(name) != null) {
+      throw new Fatal(name + " is kept from a topic.", "Choose another name.");
+    }
+    new DynamicStatements(context).create(create, name);
+    return "Created and filled the dynamic table " + name + "." + whileOpen();
   }
 
   String create(Statement.CreateCdcTable create) {
-    CdcEntry existing = lookup.findCdcTable(create.table());
-    if (existing != null) {
-      String exists = "The CDC table " + existing.name() + " exists already.";
-      if (!create.ifNotExists()) {
-        throw new Fatal(exists, "Write IF NOT EXISTS to keep it, or choose another name.");
-      }
+    String exists = exists(create.table(), create.ifNotExists());
+    if (exists != null) {
       return exists;
     }
     StreamEntry stream = lookup.stream(create.stream());
@@ -66,12 +130,13 @@ final class CdcStatements {
   }
 
   String alter(Statement.AlterCdcTable alter) {
-    CdcEntry table = table(alter.table());
+    CdcEntry table = table(alter.table(), alter.dynamic());
     String sentence =
         switch (alter.action()) {
           case SUSPEND -> {
             tables.suspend(table);
-            yield "is suspended. Its stream holds the source's log meanwhile.";
+            yield "is suspended. Its %s holds the source's log meanwhile."
+                .formatted(table.isDynamic() ? "slot" : "stream");
           }
           case RESUME -> tables.resume(table) ? "is resumed." + whileOpen() : "is running already.";
           case REFRESH -> {
@@ -83,14 +148,24 @@ final class CdcStatements {
             yield "is loaded again.";
           }
         };
-    return "The CDC table " + table.name() + " " + sentence;
+    return "The %s %s %s".formatted(table.kind(), table.name(), sentence);
+  }
+
+  String alter(Statement.SetCdcProperties set) {
+    CdcEntry table = table(set.table(), set.dynamic());
+    tables.limit(table, set.properties());
+    return "Altered the %s %s.".formatted(table.kind(), table.name());
   }
 
   String drop(Statement.DropCdcTable drop) {
     if (drop.ifExists() && lookup.findCdcTable(drop.table()) == null) {
-      return "There is no CDC table " + drop.table() + ".";
+      return "There is no %s %s.".formatted(CdcEntry.kind(drop.dynamic()), drop.table());
     }
-    CdcEntry table = table(drop.table());
+    CdcEntry table = table(drop.table(), drop.dynamic());
+    if (table.isDynamic()) {
+      tables.dynamic().drop(table);
+      return "Dropped the dynamic table " + table.name() + ". Its rows stay.";
+    }
     if (lookup.findTopicTable(drop.table()) != null) {
       throw new Fatal(table.name() + " is a source table.", "Use DROP TABLE.");
     }
@@ -100,12 +175,18 @@ final class CdcStatements {
         + ". Its rows stay, and its stream holds the source's log until it is consumed or dropped.";
   }
 
-  private CdcEntry table(Name name) {
+  private CdcEntry table(Name name, boolean dynamic) {
     CdcEntry table = lookup.findCdcTable(name);
+    String kind = CdcEntry.kind(dynamic);
     if (table == null) {
       throw new Fatal(
-          "There is no CDC table " + name + " in its location.",
-          "See SHOW CDC TABLES, or write location.schema.table.");
+          "There is no %s %s in its location.".formatted(kind, name),
+          "See SHOW %sS, or write location.schema.table.".formatted(kind.toUpperCase(Locale.ROOT)));
+    }
+    if (table.isDynamic() != dynamic) {
+      throw new Fatal(
+          "%s is a %s, not a %s.".formatted(table.name(), table.kind(), kind),
+          "Write " + table.keywords() + ".");
     }
     return table;
   }

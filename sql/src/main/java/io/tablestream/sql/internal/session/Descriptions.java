@@ -80,7 +80,15 @@ final class Descriptions {
               out);
       case CDC_TABLES ->
           CdcStatements.LISTING.show(
-              CdcStatements.lines(context, context.catalog().cdcTables().all()), out);
+              CdcStatements.lines(
+                  context,
+                  context.catalog().cdcTables().all().stream()
+                      .filter(each -> !each.isDynamic())
+                      .toList()),
+              out);
+      case DYNAMIC_TABLES ->
+          DynamicStatements.LISTING.show(
+              DynamicStatements.lines(context, context.catalog().cdcTables().all()), out);
       case OPTIONS ->
           PROPERTIES.show(
               settings.options().entrySet().stream()
@@ -176,6 +184,7 @@ final class Descriptions {
                 .properties(table.location())
                 .getOrDefault(table.inLocation(), Map.of()));
         properties.putAll(TopicTableStatements.properties(context.catalog(), table));
+        properties.putAll(DynamicStatements.properties(context.catalog(), table));
         properties.forEach((property, value) -> lines.add(new Line(property, value, null, null)));
       }
       COLUMNS.show(lines, out);

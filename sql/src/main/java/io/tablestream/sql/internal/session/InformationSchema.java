@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.catalog.TopicTable;
@@ -76,19 +77,24 @@ final class InformationSchema {
                               .toList()));
           case "cdc_ingests" ->
               CdcStatements.LISTING.scan(
-                  () ->
-                      CdcStatements.lines(
-                          context,
-                          locations.stream()
-                              .flatMap(each -> context.catalog().cdcTables().in(each).stream())
-                              .toList()));
+                  () -> CdcStatements.lines(context, kept(context, locations)));
+          case "dynamic_tables" ->
+              DynamicStatements.LISTING.scan(
+                  () -> DynamicStatements.lines(context, kept(context, locations)));
           case "tables" -> TABLES.scan(() -> reachableTables(context, locations));
           default ->
               throw new Fatal(
-                  "There is no table " + name + ".", "Name streams, tables or cdc_ingests.");
+                  "There is no table " + name + ".",
+                  "Name streams, tables, cdc_ingests or dynamic_tables.");
         };
     return new Part(
         new FullName(Objects.requireNonNullElse(only, "*"), new TableName(SCHEMA, table)), scan);
+  }
+
+  private static List<CdcEntry> kept(Context context, List<String> locations) {
+    return locations.stream()
+        .flatMap(each -> context.catalog().cdcTables().in(each).stream())
+        .toList();
   }
 
   private static List<TableLine> reachableTables(Context context, List<String> locations) {
@@ -115,6 +121,11 @@ final class InformationSchema {
       properties
           .computeIfAbsent(table.name().inLocation(), same -> new TreeMap<>())
           .putAll(TopicTableStatements.properties(context.catalog(), table.name()));
+    }
+    for (CdcEntry table : context.catalog().cdcTables().in(location)) {
+      properties
+          .computeIfAbsent(table.name().inLocation(), same -> new TreeMap<>())
+          .putAll(new TreeMap<>(DynamicStatements.properties(context.catalog(), table.name())));
     }
     return context.lookup().tables(location).stream()
         .map(

@@ -10,6 +10,7 @@ import io.tablestream.sql.internal.read.Scan;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,12 @@ final class Listing<T> {
 
   Listing<T> text(String name, Function<T, @Nullable Object> value) {
     return with(name, Kind.TEXT, value);
+  }
+
+  /** Adds the columns that several listings share. */
+  Listing<T> also(Consumer<Listing<T>> more) {
+    more.accept(this);
+    return this;
   }
 
   List<Column> columns() {

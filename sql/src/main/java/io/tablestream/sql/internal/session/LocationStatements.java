@@ -89,6 +89,10 @@ final class LocationStatements {
           "tables of topics",
           catalog.topicTables().in(name).stream().map(TopicTable::name).toList());
       requireNone(
+          name,
+          "dynamic tables, or their sources",
+          catalog.dynamicTables().using(name).stream().map(CdcEntry::name).toList());
+      requireNone(
           name, "CDC tables", catalog.cdcTables().in(name).stream().map(CdcEntry::name).toList());
       requireNone(
           name, "streams", catalog.streams().in(name).stream().map(StreamEntry::name).toList());

@@ -20,6 +20,11 @@ final class Planners {
     this.awaitWarmup = awaitWarmup;
   }
 
+  /** Must be called before any other use of Flink's planner. */
+  void awaitWarmup() {
+    awaitWarmup.run();
+  }
+
   /** Returns the one for the user's statements, if any has needed it. */
   Optional<Planner> started() {
     return Optional.ofNullable(users);

@@ -82,7 +82,7 @@ class Queries {
     }
     InformationSchema.Part listing = InformationSchema.find(context, name);
     if (listing != null) {
-      return known(listing.name(), false, listing::scan);
+      return listing(listing);
     }
     StreamEntry stream = lookup.findStreamHere(name);
     FullName table = stream == null ? lookup.findTable(name) : null;
@@ -94,6 +94,10 @@ class Queries {
       throw lookup.missing("table or stream", name);
     }
     return stream(stream, consumes);
+  }
+
+  Relations.Known listing(InformationSchema.Part listing) {
+    return known(listing.name(), false, listing::scan);
   }
 
   Relations.Known ofFlink(Name name, Relations.Known table) {

@@ -175,13 +175,12 @@ public final class Session implements AutoCloseable {
   }
 
   /**
-   * From now on, keeps the catalog's CDC tables running on the embedded Flink. On a cluster they
-   * need no session.
+   * From now on, keeps the catalog's CDC tables and dynamic tables running on the embedded Flink.
+   * On a cluster they need no session.
    */
   public void runCdcTables() {
     if (supervisor == null && engine.isEmbedded()) {
-      supervisor = new Supervisor(place, engine, notices);
-      supervisor.start();
+      supervisor = new Supervisor(place, engine, notices, this::awaitWarmup);
       Cancellation its = new Cancellation();
       Planners others = new Planners(engine, its, this::awaitWarmup);
       refresher =
@@ -191,6 +190,7 @@ public final class Session implements AutoCloseable {
               its,
               connections -> context(connections, new Settings(), others, its));
       refresher.start();
+      supervisor.start();
     }
   }
 

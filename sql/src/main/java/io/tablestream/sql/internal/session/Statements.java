@@ -70,6 +70,10 @@ final class Statements {
       return streams.drop(drop);
     } else if (statement instanceof Statement.CreateCdcTable create) {
       return new CdcStatements(context).create(create);
+    } else if (statement instanceof Statement.CreateDynamicTable create) {
+      return new CdcStatements(context).create(create);
+    } else if (statement instanceof Statement.SetCdcProperties set) {
+      return new CdcStatements(context).alter(set);
     } else if (statement instanceof Statement.AlterCdcTable alter) {
       return new CdcStatements(context).alter(alter);
     } else if (statement instanceof Statement.DropCdcTable drop) {

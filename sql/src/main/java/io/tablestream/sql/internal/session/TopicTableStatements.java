@@ -9,6 +9,7 @@ import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
@@ -80,7 +81,7 @@ final class TopicTableStatements {
       context.cdcTables().create(name, stream, Map.of());
     } catch (RuntimeException e) {
       if (catalog.cdcTables().find(name) == null) {
-        undo(e, () -> forget(table));
+        Failures.undo(e, () -> forget(table));
       }
       throw e;
     }
@@ -136,7 +137,7 @@ final class TopicTableStatements {
           });
       new TopicTableUpkeep(context).catchUp(table);
     } catch (RuntimeException e) {
-      undo(e, () -> drop(table));
+      Failures.undo(e, () -> drop(table));
       throw e;
     }
     return "Created and filled the table " + name + ".";
@@ -195,7 +196,7 @@ final class TopicTableStatements {
         location, new TableName("_" + table.location() + "_" + inner.schema(), inner.table()));
   }
 
-  private FullName place(Name table) {
+  FullName place(Name table) {
     FullName name = lookup.placeTable(table);
     if (context.connections().location(name.location()).connector().hasTopics()) {
       throw new Fatal(
@@ -224,20 +225,6 @@ final class TopicTableStatements {
   private void add(TopicTable table) {
     if (!catalog.topicTables().add(table)) {
       throw taken(table.name());
-    }
-  }
-
-  /** It is done for a cancelled statement too. */
-  private static void undo(RuntimeException failure, Runnable work) {
-    boolean interrupted = Thread.interrupted();
-    try {
-      work.run();
-    } catch (RuntimeException left) {
-      failure.addSuppressed(left);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 

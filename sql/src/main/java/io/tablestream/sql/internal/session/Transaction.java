@@ -12,6 +12,7 @@ import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Spool;
+import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.edit.Binder;
@@ -68,10 +69,12 @@ final class Transaction implements AutoCloseable {
           target + " is kept from a topic, which alone may change it.",
           "Insert into a stream on that topic, or first run: DROP TABLE " + target + ";");
     }
-    if (context.catalog().cdcTables().find(target) != null) {
+    CdcEntry kept = context.catalog().cdcTables().find(target);
+    if (kept != null) {
       throw new Fatal(
-          target + " is a CDC table, which only its stream may change.",
-          "Change its source, or first run: DROP CDC TABLE " + target + ";");
+          "%s is a %s, which only its %s may change."
+              .formatted(target, kept.kind(), kept.isDynamic() ? "query" : "stream"),
+          "Change its source, or first run: DROP %s %s;".formatted(kept.keywords(), target));
     }
     StreamEntry stream = context.catalog().streams().find(target);
     if (stream == null) {

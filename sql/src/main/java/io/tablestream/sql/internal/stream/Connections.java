@@ -50,9 +50,11 @@ public final class Connections implements AutoCloseable {
 
   /** Returns what a CDC table's location knows of it now, or null if no job has begun. */
   public @Nullable Progress progress(CdcEntry table) {
-    return targets
-        .computeIfAbsent(table.name().location(), name -> location(name).target(catalog.notices()))
-        .progress(table.replication());
+    return target(table.name().location()).progress(table.replication());
+  }
+
+  public Target target(String location) {
+    return targets.computeIfAbsent(location, name -> location(name).target(catalog.notices()));
   }
 
   @Override

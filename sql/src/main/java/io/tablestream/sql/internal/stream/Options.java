@@ -1,6 +1,9 @@
 package io.tablestream.sql.internal.stream;
 
+import io.tablestream.internal.spi.Freshness;
+import io.tablestream.internal.support.Durations;
 import io.tablestream.internal.support.Fatal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -9,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of a statement, checked against those that it knows. Keys are in lower case. */
 public final class Options {
+  public static final String WARN_AFTER = "warn_after";
+  public static final String ERROR_AFTER = "error_after";
+
   private final Map<String, String> given;
   private final String statement;
 
@@ -61,6 +67,16 @@ public final class Options {
             .filter(each -> each.name().equalsIgnoreCase(value))
             .findAny()
             .orElseThrow(() -> wrong(key, "one of " + choices));
+  }
+
+  /** Returns the limits that {@link #WARN_AFTER} and {@link #ERROR_AFTER} give. */
+  public Freshness freshness() {
+    return new Freshness(duration(WARN_AFTER), duration(ERROR_AFTER));
+  }
+
+  private @Nullable Duration duration(String key) {
+    String value = text(key);
+    return value == null ? null : Durations.parse(key, value);
   }
 
   private Fatal wrong(String key, String allowed) {

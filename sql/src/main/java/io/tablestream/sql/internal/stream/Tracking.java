@@ -6,6 +6,7 @@ import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.catalog.Catalog;
+import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Locks;
 import io.tablestream.sql.internal.catalog.Retentions;
@@ -90,6 +91,14 @@ public final class Tracking {
                     stream.table().equals(table.inLocation()) && stream.definition().needsOldRows())
             .map(stream -> stream.name().toString())
             .toList();
+    for (CdcEntry dynamic : catalog.dynamicTables().using(table.location())) {
+      if (catalog.dynamicTables().of(dynamic).inputs().stream()
+          .anyMatch(input -> input.table().equals(table))) {
+        throw new Fatal(
+            "The change tracking of %s is needed by %s.".formatted(table, dynamic.name()),
+            "Drop that dynamic table first.");
+      }
+    }
     if (!streams.isEmpty()) {
       throw new Fatal(
           "The change tracking of %s is needed by %s.".formatted(table, String.join(", ", streams)),

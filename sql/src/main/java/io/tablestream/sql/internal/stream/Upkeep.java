@@ -77,7 +77,7 @@ public final class Upkeep {
 
   /** The caller holds the location's definitions lock. */
   public void removeUnneeded(String location) {
-    Set<String> needed = new HashSet<>();
+    Set<String> needed = new HashSet<>(catalog.dynamicTables().slotsIn(location));
     catalog.retentions().in(location).forEach(retention -> needed.add(retention.slot()));
     for (StreamEntry stream : catalog.streams().in(location)) {
       needed.add(stream.slot());

@@ -132,7 +132,6 @@ final class Parser {
   private Statement create() {
     boolean orReplace = in.accept("OR", "REPLACE");
     boolean temporary = in.accept("TEMPORARY") || in.accept("TEMP");
-    refuseUnbuilt();
     if (in.accept("VIEW")) {
       boolean ifNotExists = in.ifNotExists();
       Ident name = in.ident("a view's name");
@@ -173,6 +172,9 @@ final class Parser {
     if (in.accept("CDC")) {
       return streams.createCdcTable();
     }
+    if (acceptDynamic()) {
+      return streams.createDynamicTable();
+    }
     if (in.accept("LOCATION")) {
       boolean ifNotExists = in.ifNotExists();
       Ident name = in.ident("a location's name");
@@ -183,9 +185,12 @@ final class Parser {
   }
 
   private Statement alter() {
-    refuseUnbuilt();
+    if (acceptDynamic()) {
+      return streams.alterCdcTable(true);
+    }
     if (in.accept("CDC")) {
-      return streams.alterCdcTable();
+      in.expect("TABLE");
+      return streams.alterCdcTable(false);
     }
     boolean setsTableCalledStream = in.peek(2).is("SET") && !in.peek(3).is("SET");
     if (!setsTableCalledStream && seesTableStream()) {
@@ -206,12 +211,11 @@ final class Parser {
     if (seesFlinkObject()) {
       return forFlink();
     }
-    throw in.expected("TABLE, STREAM, TABLE STREAM or CDC TABLE");
+    throw in.expected("TABLE, STREAM, TABLE STREAM, CDC TABLE or DYNAMIC TABLE");
   }
 
   private Statement drop() {
     boolean temporary = in.accept("TEMPORARY");
-    refuseUnbuilt();
     if (seesFlinkObject()) {
       return forFlink();
     }
@@ -233,10 +237,10 @@ final class Parser {
       boolean ifExists = in.ifExists();
       return new Statement.DropStream(in.name("a stream's name"), ifExists);
     }
-    if (in.accept("CDC")) {
-      in.expect("TABLE");
+    boolean dynamic = acceptDynamic();
+    if (dynamic || in.accept("CDC", "TABLE")) {
       boolean ifExists = in.ifExists();
-      return new Statement.DropCdcTable(in.name("a table's name"), ifExists);
+      return new Statement.DropCdcTable(in.name("a table's name"), dynamic, ifExists);
     }
     if (in.accept("LOCATION")) {
       boolean ifExists = in.ifExists();
@@ -255,6 +259,9 @@ final class Parser {
     if (in.accept("CDC", "TABLES")) {
       return new Show(Show.What.CDC_TABLES);
     }
+    if (in.accept("DYNAMIC", "TABLES") || in.accept("MATERIALIZED", "VIEWS")) {
+      return new Show(Show.What.DYNAMIC_TABLES);
+    }
     if (in.seesAny("TABLES", "VIEWS")) {
       Show show = new Show(in.take().is("TABLES") ? Show.What.TABLES : Show.What.VIEWS);
       return in.seesAny("FROM", "IN") ? forFlink() : show;
@@ -263,7 +270,8 @@ final class Parser {
         || in.seesAny("JARS", "JOBS", "CREATE", "COLUMNS", "PARTITIONS", "PROCEDURES", "MODELS")) {
       return forFlink();
     }
-    throw in.expected("LOCATIONS, TABLES, VIEWS, STREAMS, CDC TABLES, FUNCTIONS or CATALOGS");
+    throw in.expected(
+        "LOCATIONS, TABLES, VIEWS, STREAMS, CDC TABLES, DYNAMIC TABLES, FUNCTIONS or CATALOGS");
   }
 
   private Statement describe() {
@@ -271,6 +279,9 @@ final class Parser {
         && !in.peek(1).is(";")
         && !in.peek(1).is(".")) {
       return forFlink();
+    }
+    if (in.peek(2).isIdent() && acceptDynamic()) {
+      return new Statement.Describe(in.name("a table's name"), true);
     }
     boolean extended = acceptBeforeName("EXTENDED");
     acceptBeforeName("TABLE");
@@ -294,17 +305,16 @@ final class Parser {
     return in.seesAny("FUNCTION", "SYSTEM", "CATALOG", "DATABASE", "MODEL");
   }
 
-  private void refuseUnbuilt() {
-    for (String form : List.of("DYNAMIC TABLE", "MATERIALIZED VIEW", "MATERIALIZED TABLE")) {
-      if (in.sees(form.split(" "))) {
-        throw in.unsupported(form, "Use CREATE CDC TABLE, or a MERGE from a stream.");
-      }
+  private boolean acceptDynamic() {
+    if (in.sees("MATERIALIZED", "TABLE")) {
+      throw in.unsupported("MATERIALIZED TABLE", "Write DYNAMIC TABLE or MATERIALIZED VIEW.");
     }
+    return in.accept("DYNAMIC", "TABLE") || in.accept("MATERIALIZED", "VIEW");
   }
 
   private Fatal unknownObject() {
     return in.expected(
-        "LOCATION, TABLE, TABLE STREAM, STREAM, CDC TABLE, VIEW, FUNCTION, CATALOG or DATABASE",
+        "LOCATION, TABLE, TABLE STREAM, STREAM, CDC TABLE, DYNAMIC TABLE, VIEW, FUNCTION, CATALOG or DATABASE",
         "For other objects, use the database's own client.");
   }
 

@@ -1,6 +1,7 @@
 package io.tablestream.sql.internal.syntax;
 
 import io.tablestream.internal.model.Column;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +85,7 @@ public sealed interface Statement {
       VIEWS,
       STREAMS,
       CDC_TABLES,
+      DYNAMIC_TABLES,
       OPTIONS
     }
   }
@@ -143,8 +145,25 @@ public sealed interface Statement {
       Name table, boolean ifNotExists, Name stream, Map<String, String> properties)
       implements Statement {}
 
-  /** {@code ALTER CDC TABLE}. */
-  record AlterCdcTable(Name table, Action action) implements Statement {
+  /**
+   * {@code CREATE DYNAMIC TABLE} or {@code CREATE MATERIALIZED VIEW}.
+   *
+   * @param interval between its commits
+   */
+  record CreateDynamicTable(
+      Name table,
+      boolean ifNotExists,
+      Duration interval,
+      Map<String, String> properties,
+      Fragment query)
+      implements Statement {}
+
+  /** {@code ALTER CDC TABLE t SET PROPERTIES (...)}, or the same of a dynamic table. */
+  record SetCdcProperties(Name table, boolean dynamic, Map<String, String> properties)
+      implements Statement {}
+
+  /** {@code ALTER CDC TABLE} or {@code ALTER DYNAMIC TABLE}. */
+  record AlterCdcTable(Name table, boolean dynamic, Action action) implements Statement {
     /** What is asked of it. */
     public enum Action {
       SUSPEND,
@@ -154,8 +173,8 @@ public sealed interface Statement {
     }
   }
 
-  /** {@code DROP CDC TABLE}. */
-  record DropCdcTable(Name table, boolean ifExists) implements Statement {}
+  /** {@code DROP CDC TABLE} or {@code DROP DYNAMIC TABLE}. */
+  record DropCdcTable(Name table, boolean dynamic, boolean ifExists) implements Statement {}
 
   /** A statement that changes a table of a location. */
   sealed interface Write extends Statement {

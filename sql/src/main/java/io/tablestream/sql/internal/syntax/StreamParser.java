@@ -2,11 +2,17 @@ package io.tablestream.sql.internal.syntax;
 
 import io.tablestream.sql.internal.syntax.Statement.AlterCdcTable;
 import io.tablestream.sql.internal.syntax.Statement.ColumnDefinition;
+import java.time.Duration;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
-/** Parses what follows the first words of the statements about streams and CDC tables. */
+/**
+ * Parses what follows the first words of the statements about streams, CDC tables and dynamic
+ * tables.
+ */
 final class StreamParser {
   private final Cursor in;
 
@@ -102,15 +108,57 @@ final class StreamParser {
         table, ifNotExists, stream, in.sees("WITH") ? properties() : Map.of());
   }
 
-  Statement alterCdcTable() {
-    in.expect("TABLE");
+  Statement createDynamicTable() {
+    boolean ifNotExists = in.ifNotExists();
     Name table = in.name("a table's name");
-    for (AlterCdcTable.Action action : AlterCdcTable.Action.values()) {
-      if (in.accept(action.name())) {
-        return new AlterCdcTable(table, action);
+    Duration interval = null;
+    Map<String, String> properties = Map.of();
+    while (!in.accept("AS")) {
+      if (interval == null && in.accept("REFRESH")) {
+        in.expect("INTERVAL");
+        interval = interval();
+      } else if (properties.isEmpty() && in.sees("WITH")) {
+        properties = properties();
+      } else {
+        throw in.expected(
+            "REFRESH INTERVAL, WITH PROPERTIES or AS",
+            "Give each of them at most once. The query names the columns.");
       }
     }
-    throw in.expected("SUSPEND, RESUME, REFRESH or RELOAD");
+    return new Statement.CreateDynamicTable(
+        table,
+        ifNotExists,
+        interval == null ? Duration.ofSeconds(1) : interval,
+        properties,
+        new WriteParser(in).query());
+  }
+
+  /** The number may stand in quotes, as in SQL's own intervals. */
+  private Duration interval() {
+    boolean quoted =
+        in.peek().type() == Token.Type.STRING && in.peek().text().matches("[0-9]{1,9}");
+    int count =
+        quoted ? Integer.parseInt(in.take().text()) : in.integer("a number", 1, Integer.MAX_VALUE);
+    for (TimeUnit unit : EnumSet.range(TimeUnit.MILLISECONDS, TimeUnit.DAYS)) {
+      if (in.accept(unit.name()) || in.accept(unit.name().replaceFirst("S$", ""))) {
+        return Duration.of(count, unit.toChronoUnit());
+      }
+    }
+    throw in.expected("MILLISECOND, SECOND, MINUTE, HOUR or DAY");
+  }
+
+  Statement alterCdcTable(boolean dynamic) {
+    Name table = in.name("a table's name");
+    if (in.accept("SET")) {
+      in.expect("PROPERTIES");
+      return new Statement.SetCdcProperties(table, dynamic, in.options());
+    }
+    for (AlterCdcTable.Action action : AlterCdcTable.Action.values()) {
+      if (in.accept(action.name())) {
+        return new AlterCdcTable(table, dynamic, action);
+      }
+    }
+    throw in.expected("SUSPEND, RESUME, REFRESH, RELOAD or SET PROPERTIES");
   }
 
   private Map<String, String> properties() {

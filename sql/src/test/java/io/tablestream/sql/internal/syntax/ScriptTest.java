@@ -141,7 +141,7 @@ class ScriptTest {
           CREATE INDEX i ON t (a) | 8 | expected LOCATION, TABLE,
           DROP TABLE a.b.c.d | 17 | expected the end of the name
           DROP TABLE t CASCADE | 14 | expected the end of the statement, but found CASCADE
-          ALTER CDC TABLE t STOP | 19 | expected SUSPEND, RESUME, REFRESH or RELOAD
+          ALTER CDC TABLE t STOP | 19 | expected SUSPEND, RESUME, REFRESH, RELOAD or SET PROPERTIES
           UPDATE t SET a = WHERE b | 18 | expected an expression, but found WHERE
           UPDATE t x SET y.a = 1 | 16 | expected a column of x
           UPDATE t SET a = 1, A = 2 | 21 | is set twice
@@ -152,8 +152,9 @@ class ScriptTest {
           MERGE INTO t USING s ON a WHEN NOT MATCHED THEN INSERT (a) VALUES (1, 2) | 60 | but found 2
           EXECUTE STATEMENT SET BEGIN SELECT 1; END | 29 | expected INSERT, UPDATE, DELETE or MERGE
           EXECUTE STATEMENT SET BEGIN DELETE FROM t; | 43 | MERGE or END, but found the end
-          CREATE DYNAMIC TABLE t AS SELECT 1 | 8 | DYNAMIC TABLE is not supported
-          DROP MATERIALIZED VIEW v | 6 | MATERIALIZED VIEW is not supported
+          CREATE DYNAMIC TABLE t REFRESH INTERVAL 5 AS SELECT 1 | 43 | expected MILLISECOND, SECOND
+          CREATE MATERIALIZED VIEW v (a) AS SELECT 1 | 28 | The query names the columns
+          DROP MATERIALIZED TABLE v | 6 | MATERIALIZED TABLE is not supported
           CREATE SOURCE TABLE v (k INT) | 23 | needs a primary key
           CREATE SOURCE TABLE v (k INT PRIMARY KEY, n INT DEFAULT 1) | 23 | no defaults
           CREATE TABLE v (k INT PRIMARY KEY) WITH (kafka_topic = 'x') | 36 | write CREATE SOURCE TABLE

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
@@ -161,6 +162,49 @@ class ClusterTest {
                   CLUSTER
                       .rest("/jobs/overview")
                       .matches(".*\"name\":\"TableStream cdc-mirror[^}]*\"state\":\"CANCELED\".*"));
+    }
+  }
+
+  @Test
+  @Tag("soak")
+  void aDynamicTableStaysOnTheClusterAndGoesOnFromItsCheckpoint(@TempDir Path checkpoints) {
+    CLUSTER.resize(2);
+    try (Shop shop = new Shop()) {
+      Function<String, Exit> sql =
+          script ->
+              run(
+                      "-p 2 -Dexecution.checkpointing.dir=" + checkpoints.toUri(),
+                      "sql",
+                      "--catalog",
+                      shop.to,
+                      "-e",
+                      script)
+                  .awaitExit();
+      String alter = "ALTER DYNAMIC TABLE shop.public.totals ";
+      sql.apply(DynamicKillTest.create(shop, "1 HOUR")).assertSuccess();
+      assertThat(DynamicKillTest.isEqual(shop)).isTrue();
+
+      CLUSTER.killTaskManager(0);
+      CLUSTER.addTaskManager();
+      shop.source.execute("UPDATE items SET price = 7");
+      assertThat(
+              sql.apply(alter + "REFRESH; SHOW DYNAMIC TABLES; " + alter + "SUSPEND")
+                  .assertSuccess()
+                  .stdout())
+          .contains("RUNNING");
+      assertThat(DynamicKillTest.isEqual(shop)).isTrue();
+
+      shop.source.execute("DELETE FROM items WHERE id = 2");
+      sql.apply(alter + "RESUME; " + alter + "REFRESH").assertSuccess();
+      assertThat(DynamicKillTest.isEqual(shop)).isTrue();
+      assertThat(shop.source.value("SELECT loaded_fence FROM _tablestream.tables")).isEqualTo("1");
+
+      Exit failed =
+          sql.apply(
+              "USE LOCATION shop; DROP DYNAMIC TABLE totals; CREATE DYNAMIC TABLE bad AS SELECT 1 / (id - 1) AS n FROM items");
+      assertThat(failed.assertCode(2).stderr()).contains("by zero");
+      assertThat(shop.slotsAndPublications()).isEmpty();
+      assertThat(checkpoints).isEmptyDirectory();
     }
   }
 

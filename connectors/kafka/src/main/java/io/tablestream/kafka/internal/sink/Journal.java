@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.support.FailurePoint;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Journal implements AutoCloseable {
   private static final String STANDING = "STANDING";
+  private static final String FRESHNESS = "FRESHNESS";
   private static final int TRIES = 20;
 
   /** Writes messages in the open transaction, and returns the next standing or null for none. */
@@ -142,12 +144,26 @@ final class Journal implements AutoCloseable {
             table.changes());
   }
 
+  Freshness freshness() {
+    read();
+    byte[] bytes = latest.get(FRESHNESS);
+    return bytes == null ? Freshness.NONE : Stored.read(Freshness.FORMAT, partition.topic(), bytes);
+  }
+
+  void write(Freshness limits) {
+    write(FRESHNESS, Stored.write(Freshness.FORMAT, limits));
+  }
+
   void write(Note.About about, Note note) {
+    write(about.name(), Stored.write(Note.FORMAT, note));
+  }
+
+  private void write(String key, byte[] value) {
     if (notes == null) {
       notes = new Sender(brokers);
     }
     try {
-      notes.send(message(about.name(), Stored.write(Note.FORMAT, note)), () -> "a note");
+      notes.send(message(key, value), () -> "a note");
       notes.flush();
     } catch (RuntimeException e) {
       notes.close();

@@ -3,9 +3,11 @@ package io.tablestream.kafka.internal.sink;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
@@ -251,6 +253,19 @@ public final class KafkaTarget implements Target {
       }
       begin(run); // Ends the attempt, so that the restart drops this commit and reads it again.
       throw new Retry(String.valueOf(unusable.getMessage()), unusable);
+    }
+  }
+
+  @Override
+  public Freshness freshness(String name) {
+    return journal(name).freshness();
+  }
+
+  @Override
+  public void setFreshness(String name, Freshness limits) {
+    if (!freshness(name).equals(limits)) {
+      topics.createOwn(layout.progress(name));
+      journal(name).write(limits);
     }
   }
 

@@ -1,0 +1,39 @@
+package io.tablestream.sql.internal.cdc;
+
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.jobs.internal.Started;
+import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.stream.Connections;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What keeps one table up to date: a stream's replication, or a query. */
+sealed interface Feed permits Ingest, Derivation {
+  static Feed of(Connections connections, CdcEntry table) {
+    return table.isDynamic() ? Derivation.of(connections, table) : Ingest.of(connections, table);
+  }
+
+  Connections connections();
+
+  CdcEntry table();
+
+  default @Nullable Progress progress() {
+    return connections().progress(table());
+  }
+
+  /** Returns whether a job works on it at this moment, wherever that runs. */
+  boolean isRunning();
+
+  /** Starts a job, which may end after all that has been committed so far. */
+  Started start(Engine engine, boolean once);
+
+  /** Sees to it that no job which is still going can commit. */
+  void fence();
+
+  /** Returns a test for the progress that holds all that has been committed so far. */
+  Predicate<Progress> goal();
+
+  /** Is called again and again while a statement waits for a job that it does not run itself. */
+  default void attend(Engine engine) {}
+}

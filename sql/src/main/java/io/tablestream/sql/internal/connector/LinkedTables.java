@@ -1,0 +1,115 @@
+package io.tablestream.sql.internal.connector;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.support.Address;
+import io.tablestream.sql.internal.read.ScanSource;
+import io.tablestream.sql.internal.syntax.Ident;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.catalog.GenericInMemoryCatalog;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Flink catalog of one stored query: the tables that it reads, and the one that holds its
+ * result. They have no options, so no plan and no error of Flink's can show an address.
+ */
+public final class LinkedTables extends GenericInMemoryCatalog
+    implements DynamicTableSourceFactory, DynamicTableSinkFactory {
+  /**
+   * What the query reads.
+   *
+   * @param url its database's address, as written
+   * @param name names the slot
+   * @param topic null for a table
+   */
+  public record Source(
+      String url, TableName table, String name, Selection.@Nullable Declared topic) {}
+
+  /**
+   * Where its result goes.
+   *
+   * @param name names the progress
+   * @param reload whether a job without a checkpoint may replace the rows that are there
+   */
+  public record Sink(Address address, Table table, String name, boolean reload) {}
+
+  private final Caller caller;
+  private final Map<ObjectPath, Source> sources = new HashMap<>();
+  private final Map<ObjectPath, Sink> sinks = new HashMap<>();
+
+  public LinkedTables(String name, Caller caller) {
+    super(name);
+    this.caller = caller;
+  }
+
+  public void add(ObjectPath path, Schema schema, Source source) {
+    ScanSource.put(this, path, CatalogTable.newBuilder().schema(schema).build());
+    sources.put(path, source);
+  }
+
+  public void add(ObjectPath path, Schema schema, Sink sink) {
+    ScanSource.put(this, path, CatalogTable.newBuilder().schema(schema).build());
+    sinks.put(path, sink);
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
+    Source source = requireNonNull(sources.get(context.getObjectIdentifier().toObjectPath()));
+    TableName table = source.table();
+    String schema = table.schema().isEmpty() ? "" : new Ident(table.schema(), true) + ".";
+    Configuration values =
+        new Configuration()
+            .set(Options.URL, source.url())
+            .set(Options.TABLE, schema + new Ident(table.table(), true))
+            .set(Options.NAME, source.name());
+    return new ChangelogSource(
+        new SourceTable(new Options(values, caller, source.topic()), Declared.of(context)));
+  }
+
+  @Override
+  public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
+    return new ResultSink(
+        requireNonNull(sinks.get(context.getObjectIdentifier().toObjectPath())),
+        (RowType) context.getPhysicalRowDataType().getLogicalType(),
+        caller);
+  }
+
+  @Override
+  public String factoryIdentifier() {
+    return TableStreamFactory.IDENTIFIER;
+  }
+
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of();
+  }
+}
