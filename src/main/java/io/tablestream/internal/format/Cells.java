@@ -13,6 +13,8 @@ import java.time.ZoneId;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
   /** More digits than any column holds. It keeps 1e999999999 from being written out. */
   private static final int MOST_DIGITS = 1000;
+
+  private static final Pattern FRACTION = Pattern.compile(":\\d\\d[.,](\\d*[1-9])");
 
   /** Where a value comes from. */
   public enum Spelling {
@@ -50,8 +54,22 @@ public record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
     try {
       return Values.print(column, object(column, value));
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
-      throw misfit(column, value, e instanceof Misfit ? ": " + e.getMessage() : "");
+      throw misfit(
+          column, value, e instanceof Misfit ? ": " + e.getMessage() : hint(column, value));
     }
+  }
+
+  /** Says what to do where nearly every message of a producer would be refused. */
+  private String hint(Column column, Json value) {
+    if (column.kind() == Kind.DECIMAL
+        && spelling == Spelling.DEBEZIUM
+        && value.type() == Json.Type.STRING) {
+      return ": with no schema, Debezium needs decimal.handling.mode=string";
+    }
+    Matcher fraction = FRACTION.matcher(value.text());
+    return fraction.find() && fraction.group(1).length() > column.precision()
+        ? ": it has more digits after the second than the column; as text it keeps them"
+        : "";
   }
 
   public static Unreadable misfit(Column column, Json value, String why) {
@@ -143,6 +161,9 @@ public record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
   }
 
   private String json(Json value) {
+    if (value.hasNonNumber()) {
+      throw new Misfit("JSON has no NaN and no infinity");
+    }
     if (value.type() != Json.Type.STRING || spelling == Spelling.JSON) {
       return value.written();
     }

@@ -102,6 +102,16 @@ public record Json(Type type, String text) {
         });
   }
 
+  /** Returns whether it is or holds NaN or an infinity, which JSON does not allow. */
+  boolean hasNonNumber() {
+    if (!text.contains("NaN") && !text.contains("INF") && !text.contains("Infinity")) {
+      return false;
+    }
+    return type == Type.NUMBER
+        || elements().stream().anyMatch(Json::hasNonNumber)
+        || fields().values().stream().anyMatch(Json::hasNonNumber);
+  }
+
   /** Returns it as JSON. */
   public String written() {
     return type == Type.STRING

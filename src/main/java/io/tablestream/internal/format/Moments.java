@@ -14,6 +14,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,7 +26,7 @@ public final class Moments {
   private static final Pattern ISO =
       Pattern.compile(
           "(?i)(\\d{4}|[+-]\\d{4,6})-(\\d\\d)-(\\d\\d)(?:[T ](\\d\\d:\\d\\d(?::\\d\\d(?:[.,]\\d{1,9})?)?))?"
-              + " ?(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?(?:\\[[\\w/+-]+])?");
+              + " ?(Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?(?:\\[([\\w/+-]+)])?");
   private static final Pattern COUNT =
       Pattern.compile("-?\\d{1,19}(?:\\.0+)?|-?\\d(?:\\.\\d{1,18})?[eE]\\+?\\d\\d?");
   private static final long FIRST_MILLI = -62_135_596_800_000L;
@@ -36,6 +37,11 @@ public final class Moments {
   private static final long FIRST_SECOND = 1_000_000_001L;
 
   private static final long LAST_SECOND = 4_102_444_800L;
+
+  /** From here on, a number that no program has counted may be seconds, or a date as 20240310. */
+  private static final long FIRST_DOUBTFUL = 10_000_000L;
+
+  private static final Pattern PACKED_TIME = Pattern.compile("(?:19|2[01])\\d{12}");
 
   private Moments() {}
 
@@ -52,6 +58,11 @@ public final class Moments {
       long count = new BigDecimal(text).longValueExact();
       if (kind == Kind.TIME) {
         return time(count, micros ? ChronoUnit.MICROS : ChronoUnit.MILLIS);
+      }
+      if (!debezium
+          && ((count >= FIRST_DOUBTFUL && count < FIRST_SECOND && kind != Kind.DATE)
+              || PACKED_TIME.matcher(text).matches())) {
+        throw notMillis();
       }
       return kind == Kind.DATE && Math.abs(count) <= LAST_DAY
           ? LocalDate.ofEpochDay(count)
@@ -74,6 +85,13 @@ public final class Moments {
                     ? LocalTime.MIDNIGHT
                     : LocalTime.parse(iso.group(4).replace(',', '.')));
     String offset = iso.group(5);
+    if (offset == null && iso.group(6) != null) {
+      List<ZoneOffset> offsets = ZoneId.of(iso.group(6)).getRules().getValidOffsets(local);
+      if (offsets.size() != 1) {
+        throw new Cells.Misfit("its zone has that time twice or never");
+      }
+      return as(kind, local.atOffset(offsets.get(0)));
+    }
     if (offset == null && kind == Kind.TIMESTAMPTZ) {
       return local.atZone(zone).toInstant();
     }
@@ -95,10 +113,14 @@ public final class Moments {
     if (count < FIRST_MILLI
         || count > LAST_MILLI
         || (count >= FIRST_SECOND && count <= LAST_SECOND)) {
-      throw new Cells.Misfit(
-          "a number is read as milliseconds since 1970, and this one seems to count something else");
+      throw notMillis();
     }
     return Instant.ofEpochMilli(count);
+  }
+
+  private static Cells.Misfit notMillis() {
+    return new Cells.Misfit(
+        "a number is read as milliseconds since 1970, and this one seems to count something else");
   }
 
   private static Instant ofMicros(long count) {

@@ -89,7 +89,7 @@ public record Plan(
           topics.start(
               place,
               only(names, t -> going.contains(t) && !doubted.contains(t)),
-              spec.latest(),
+              spec.latest() ? unowned : Set.of(),
               spec.since());
     }
     String gap = following.isEmpty() && topics == null ? null : source.gap(slot, place);

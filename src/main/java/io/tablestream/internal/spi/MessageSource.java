@@ -40,10 +40,10 @@ public interface MessageSource extends Source {
    * Returns the place from which to read the surveyed topics. Reads only.
    *
    * @param following those that go on from {@code place}
-   * @param latest whether the others start at a time, or for want of one now, and not at their
-   *     beginning
+   * @param late those that start at a time, or for want of one now. The others start at their
+   *     beginning.
    */
-  String start(String place, Set<TableName> following, boolean latest, @Nullable Instant time);
+  String start(String place, Set<TableName> following, Set<TableName> late, @Nullable Instant time);
 
   @Override
   default void surveySnapshot(String slot, Findings findings) {}

@@ -6,12 +6,14 @@ import java.util.regex.Pattern;
 public final class Secrets {
   private static final Pattern SECRET =
       Pattern.compile(
-          "(?i)(://[^:/@\\s]*:)(?!\\$\\{[^}]*}@)\\S*(?=@)|(password=)(?!\\$\\{)[^&\\s']*");
+          "(?i)(://[^:/@\\s]*:)(?!\\$\\{[^}]*}@)\\S*(?=@)|(password=)(?!\\$\\{)[^&\\s']*"
+              // Kafka's settings that hold a secret among other words.
+              + "|((?:jaas\\.config|keystore\\.key|secret)=)(?!\\$\\{)[^&]*");
 
   private Secrets() {}
 
   /** Returns the text with stars for each password. A reference to one is no secret. */
   public static String hide(String text) {
-    return SECRET.matcher(text).replaceAll("$1$2***");
+    return SECRET.matcher(text).replaceAll("$1$2$3***");
   }
 }

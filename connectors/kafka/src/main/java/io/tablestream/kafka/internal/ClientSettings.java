@@ -100,7 +100,8 @@ final class ClientSettings {
                   secrets.isEmpty() || name.matches("[a-z]+(\\.[a-z]+)+")
                       ? "the parameter '" + name + "'"
                       : "a parameter"),
-          "Use format, prefix, partitions, replicas, topic.SETTING or a property of the client,"
+          "Use format; for a source key, key-format, delimiter, on-error or on-gap; for a target"
+              + " prefix, partitions, replicas or topic.SETTING; or a property of the client,"
               + " and write an '&' in a value as %26.");
     }
     boolean namesClasses = name.equals(JAAS) || name.endsWith(".class");

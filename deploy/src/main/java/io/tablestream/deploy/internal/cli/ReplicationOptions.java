@@ -26,7 +26,7 @@ final class ReplicationOptions {
       names = "--tables",
       required = true,
       paramLabel = "T[,T...]",
-      description = "The tables: schema.table or schema.*.")
+      description = "The tables: schema.table, schema.*, database.collection or a topic.")
   private List<String> tables = new ArrayList<>();
 
   @Option(names = "--exclude-tables", paramLabel = "T[,T...]", description = "Tables to leave out.")

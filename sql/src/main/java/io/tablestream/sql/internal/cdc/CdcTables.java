@@ -163,7 +163,7 @@ public final class CdcTables {
     List<Column> declared = ingest.stream().definition().columns();
     TableName name = ingest.table().name().inLocation();
     Store store = connections.store(ingest.table().name().location());
-    if (declared.isEmpty() || store.describe(name) != null) {
+    if (declared.isEmpty() || isTopic(ingest.table()) || store.describe(name) != null) {
       return false;
     }
     Table source = ingest.history().survey(slot, ingest.stream().table());
@@ -206,7 +206,8 @@ public final class CdcTables {
   /** Returns once it has caught up. A suspended table stays so. */
   public void refresh(CdcEntry named) {
     // An idle job would not notice that its table is gone.
-    if (connections.store(named.name().location()).describe(named.name().inLocation()) == null) {
+    if (!isTopic(named)
+        && connections.store(named.name().location()).describe(named.name().inLocation()) == null) {
       reload(named);
       return;
     }
@@ -276,5 +277,10 @@ public final class CdcTables {
           catalog.streams().place(stream, stream.slot(), stream.cursor(), null);
           catalog.cdcTables().remove(table);
         });
+  }
+
+  /** A topic has no columns to declare or describe. */
+  private boolean isTopic(CdcEntry table) {
+    return connections.location(table.name().location()).connector().hasTopics();
   }
 }

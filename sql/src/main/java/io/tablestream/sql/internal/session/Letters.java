@@ -17,6 +17,7 @@ import io.tablestream.sql.internal.read.StreamRange;
 import io.tablestream.sql.internal.stream.Reading;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -27,7 +28,7 @@ final class Letters {
   private Letters() {}
 
   /** Reads the range again, which only a statement that has met such a message must. */
-  static Spool spool(Context context, Reading.Found found) {
+  static Spool spool(Context context, Reading.Found found, long count) {
     StreamRange range =
         StreamRange.of(
             found.stream(),
@@ -35,7 +36,21 @@ final class Letters {
             found.table().table(),
             found.end().place());
     return new Spool(
-        (Consumer<byte[]> out) -> range.read(row -> {}, letter -> out.accept(letter.row())));
+        (Consumer<byte[]> out) -> {
+          AtomicLong missing = new AtomicLong(count);
+          range.read(
+              row -> {},
+              letter -> {
+                missing.decrementAndGet();
+                out.accept(letter.row());
+              });
+          if (missing.get() != 0) {
+            throw new Fatal(
+                "The topic of the stream %s lost messages while the statement read it, so nothing is written."
+                    .formatted(found.stream().name()),
+                "Run it again.");
+          }
+        });
   }
 
   /**

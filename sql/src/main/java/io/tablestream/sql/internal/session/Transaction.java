@@ -171,7 +171,7 @@ final class Transaction implements AutoCloseable {
       Table table = Letters.table(context, stream, statements.get(0).getKey());
       outcome = "are in " + new FullName(location(), table.name());
       if (count > 0) {
-        Spool spool = Letters.spool(context, found);
+        Spool spool = Letters.spool(context, found, count);
         spools.add(spool);
         edits.add(Letters.insert(table, inputs.size()));
         inputs.add(new Input(DeadLetters.COLUMNS, spool));

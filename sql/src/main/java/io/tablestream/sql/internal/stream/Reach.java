@@ -125,7 +125,7 @@ public final class Reach {
             lost,
             "To go on without those messages: ALTER STREAM "
                 + stream.name()
-                + " SET PARTITION ... OFFSET ...");
+                + " SET PROPERTIES ('ON_GAP' = 'SKIP'), or SET PARTITION ... OFFSET ...");
       }
       return current;
     }

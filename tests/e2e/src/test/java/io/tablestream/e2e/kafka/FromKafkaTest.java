@@ -176,5 +176,8 @@ class FromKafkaTest {
         .doesNotContain("s3cr");
     as.apply("admin").startAt(Instant.now().plusSeconds(150)).once().build().run();
     assertThat(rows("SELECT data FROM $T")).containsExactly("line 2", "line 3");
+
+    as.apply("admin").startAt(Instant.now().plusSeconds(150)).reload(topic).once().build().run();
+    assertThat(rows("SELECT data FROM $T")).hasSize(3);
   }
 }

@@ -5,26 +5,33 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.codec.StateFormat;
+import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Order;
 import io.tablestream.internal.model.Position;
 import io.tablestream.internal.model.Rows;
+import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.StageRow;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.spi.Topic;
+import io.tablestream.internal.support.Address;
 import io.tablestream.kafka.internal.sink.Format;
 import io.tablestream.kafka.internal.sink.Note;
 import io.tablestream.kafka.internal.sink.Piece;
 import io.tablestream.kafka.internal.sink.Standing;
 import io.tablestream.testkit.Checkout;
+import io.tablestream.testkit.KafkaServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.junit.jupiter.api.Test;
 
-/** What the Kafka target has stored must open in every later release. */
+/** What the Kafka source and target have stored must open in every later release. */
 class KafkaFormatsTest {
   private static final TableName NAME = new TableName("shop", "t");
 
@@ -82,5 +89,65 @@ class KafkaFormatsTest {
     later[3] = 2;
     assertThatThrownBy(() -> open(Standing.FORMAT, later))
         .hasMessageContaining("is in format 2, and this release reads format 1");
+  }
+
+  private static String ofSource(String name) throws IOException {
+    Properties sample = new Properties();
+    try (var in =
+        Files.newInputStream(
+            Checkout.root()
+                .resolve("tests/e2e/src/test/resources/formats/1/kafka-source.properties"))) {
+      sample.load(in);
+    }
+    return sample.getProperty(name);
+  }
+
+  @Test
+  void aTopicsShapeOpensWhole() throws IOException {
+    String shape = ofSource("shape");
+    Topic topic = Topic.parse(shape);
+
+    assertThat(topic.columns())
+        .map(
+            column ->
+                List.of(
+                    column.name(),
+                    column.kind(),
+                    column.type(),
+                    column.precision(),
+                    column.scale(),
+                    column.nullable()))
+        .containsExactly(
+            List.of("k&", Kind.TEXT, "text", 0, 0, false),
+            List.of("price", Kind.DECIMAL, "numeric(10,2)", 10, 2, true));
+    assertThat(
+            List.of(
+                topic.key(),
+                topic.format(),
+                topic.delimiter(),
+                topic.onError(),
+                topic.isChangelog(),
+                topic.added(),
+                topic.id()))
+        .isEqualTo(
+            List.of(
+                List.of("k&"), Topic.Format.CSV, ';', Topic.OnError.DEAD_LETTER, true, 1, "an id"));
+    assertThatThrownBy(() -> Topic.parse("2" + shape.substring(1)))
+        .hasMessageContaining("format 2");
+  }
+
+  @Test
+  void theMarkersOfStatementsKeepTheirVerdicts() throws IOException {
+    KafkaServer kafka = KafkaServer.shared();
+    Address address = new Address(kafka.url());
+    String name = kafka.newName();
+    try (Store store = Connector.of(address).store(address, notice -> {})) {
+      assertThat(store.settle(name)).isFalse();
+      kafka.produce("_tablestream_markers", name + "a", ofSource("committed"));
+      kafka.produce("_tablestream_markers", name + "b", ofSource("refused"));
+
+      assertThat(store.settle(name + "a")).isTrue();
+      assertThat(store.settle(name + "b")).isFalse();
+    }
   }
 }

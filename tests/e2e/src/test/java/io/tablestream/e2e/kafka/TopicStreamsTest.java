@@ -65,6 +65,11 @@ class TopicStreamsTest {
       undone.beginTransaction();
       KafkaServer.get(
           undone.send(new ProducerRecord<>(topic, 0, null, KafkaServer.bytes("{\"id\": 99}"))));
+      sql.run(
+          "CREATE STREAM early (id INT) TOPIC = '%s' LOCATION = 'bus' TYPE = 'JSON'; SELECT * FROM early"
+              .formatted(topic));
+      assertThat(sql.notices())
+          .anyMatch(notice -> notice.contains("open transaction hides partition 0"));
       undone.abortTransaction();
     }
     sql.run(

@@ -49,8 +49,10 @@ public final class Decoder {
   private final Reader reader;
   private final RowReader rows;
 
-  /** For each partition, the key of its last message if that was a delete. */
-  private final Map<Integer, byte[]> deleted = new HashMap<>();
+  /**
+   * For each partition that has given a message, the key of its last delete if that still holds.
+   */
+  private final Map<Integer, byte @Nullable []> deleted = new HashMap<>();
 
   public Decoder(TableName name, Topic topic, Reader reader) {
     this.topic = topic;
@@ -117,13 +119,14 @@ public final class Decoder {
 
   private Result debezium(Message message, Commit ofMessage) {
     Payload payload = rows.payload(message.value());
-    byte[] lastDeleted = deleted.remove(message.partition());
+    boolean first = !deleted.containsKey(message.partition());
+    byte[] lastDeleted = deleted.get(message.partition());
+    boolean again = Arrays.equals(lastDeleted, message.key());
+    deleted.put(message.partition(), again && payload.fields() != null ? null : lastDeleted);
     if (payload.fields() == null) {
-      // A tombstone repeats the delete before it, unless compaction has removed that.
-      boolean alone =
-          message.afterHole()
-              && message.key() != null
-              && !Arrays.equals(lastDeleted, message.key());
+      // A tombstone repeats its delete. Before the first message, only compaction can have hidden
+      // that.
+      boolean alone = message.key() != null && (first ? message.afterHole() : !again);
       return alone && table.isKeyed() ? tombstone(message, ofMessage) : new Result(List.of(), null);
     }
     if (!payload.isDebezium()) {

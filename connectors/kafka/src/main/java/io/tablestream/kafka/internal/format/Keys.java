@@ -1,5 +1,7 @@
 package io.tablestream.kafka.internal.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tablestream.internal.format.Cells;
 import io.tablestream.internal.format.Json;
 import io.tablestream.internal.format.Unreadable;
@@ -50,8 +52,13 @@ final class Keys {
     } else if (columns.size() > 1) {
       throw new Unreadable(
           "has a key that is no JSON object, which a key of several columns must be");
-    } else if (format == Topic.KeyFormat.JSON) {
-      values.add(text.read(first, Json.parse(Unreadable.text(key, "a key", false))));
+    } else if (format == Topic.KeyFormat.JSON
+        || (format == Topic.KeyFormat.AUTO && repeatsValue(topic) && isJson(key))) {
+      Json value = Payload.unwrap(Json.parse(Unreadable.text(key, "a key", false)));
+      if (value.type() == Json.Type.OBJECT && repeatsValue(topic)) {
+        throw new Unreadable("has a key with no field for the column " + first.name());
+      }
+      values.add(text.read(first, value));
     } else if (first.kind() == Kind.BYTES) {
       values.add(Values.print(first, key));
     } else if (width(first) > 0
@@ -64,6 +71,21 @@ final class Keys {
       values.add(text.read(first, Json.string(Unreadable.text(key, "a key", true))));
     }
     return values;
+  }
+
+  /** Such a key must give what the value's field gives, or its tombstone would delete nothing. */
+  private static boolean repeatsValue(Topic topic) {
+    return topic.is(Topic.Setting.KEY_IN_VALUE) || topic.format() == Topic.Format.DEBEZIUM_JSON;
+  }
+
+  private static boolean isJson(byte[] key) {
+    try {
+      return key.length > 0
+          && (key[0] == '"' || key[0] == '{')
+          && Json.parse(Unreadable.text(key, "a key", false)).type() != Json.Type.NULL;
+    } catch (Unreadable text) {
+      return false;
+    }
   }
 
   /** Returns the key if it is a JSON object, else null. */
@@ -85,7 +107,8 @@ final class Keys {
   }
 
   private static boolean isPrintable(byte[] key) {
-    return IntStream.range(0, key.length).allMatch(i -> key[i] >= ' ');
+    return IntStream.range(0, key.length).allMatch(i -> key[i] >= ' ')
+        || new String(key, UTF_8).matches("-?\\d+\r?\n");
   }
 
   private static String binary(Column column, byte[] key) {

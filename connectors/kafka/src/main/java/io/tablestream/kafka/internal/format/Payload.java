@@ -34,6 +34,15 @@ record Payload(@Nullable Map<String, Json> fields, Json schema) {
     return new Payload(Json.object(payload.written()), schema);
   }
 
+  /** Returns a single value out of the wrapper, if it has one. */
+  static Json unwrap(Json value) {
+    Map<String, Json> fields = value.fields();
+    Json schema = fields.get("schema");
+    return fields.size() == 2 && schema != null && isSchema(schema)
+        ? fields.getOrDefault("payload", value)
+        : value;
+  }
+
   private static boolean isSchema(Json schema) {
     return schema.type() == Json.Type.NULL
         || (schema.type() == Json.Type.OBJECT

@@ -18,6 +18,7 @@ import io.tablestream.internal.spi.Topic;
 import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -43,6 +44,11 @@ final class RowReader {
   private final boolean keyInValue;
   private final boolean[] metadata;
   private final Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** The names of the columns that differ from another only in letter case. */
+  private final Set<String> twins = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+  private final Set<String> exact = new HashSet<>();
   private final Cells cells;
   private final RowBuilder row = new RowBuilder(256);
   private Json schema = Json.NULL;
@@ -66,7 +72,11 @@ final class RowReader {
     this.metadata = new boolean[columns.size()];
     for (int i = 0; i < metadata.length; i++) {
       metadata[i] = Topic.isMetadata(columns.get(i).name());
-      known.add(columns.get(i).name());
+      String name = columns.get(i).name();
+      exact.add(name);
+      if (!known.add(name)) {
+        twins.add(name);
+      }
     }
     Cells.Spelling spelling =
         debezium
@@ -178,7 +188,7 @@ final class RowReader {
 
   /** A field that one column has by its exact name is no other column's in another letter case. */
   private @Nullable Json field(Map<String, Json> fields, Column column) {
-    return known.size() < columns.size()
+    return twins.contains(column.name())
         ? fields.get(column.name())
         : Json.field(fields, column.name());
   }
@@ -203,11 +213,19 @@ final class RowReader {
   private void requireColumns(Map<String, Json> fields) {
     fields.forEach(
         (name, value) -> {
-          if (!known.contains(name) && value.type() != Json.Type.NULL) {
+          if (!isRead(name, fields) && value.type() != Json.Type.NULL) {
             throw new Unreadable(
                 "has the field " + Fit.show(name) + ", for which there is no column");
           }
         });
+  }
+
+  private boolean isRead(String field, Map<String, Json> fields) {
+    return exact.contains(field)
+        || (known.contains(field)
+            && !twins.contains(field)
+            && exact.stream()
+                .noneMatch(name -> name.equalsIgnoreCase(field) && fields.containsKey(name)));
   }
 
   private static @Nullable String textOf(Json value) {

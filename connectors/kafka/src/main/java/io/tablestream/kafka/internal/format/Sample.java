@@ -36,13 +36,17 @@ public final class Sample {
           objects.add(Map.entry(message, payload));
         }
       } catch (Unreadable notJson) {
-        continue;
+        // Reading it will say so.
       }
     }
   }
 
   public boolean isEmpty() {
     return empty;
+  }
+
+  public boolean hasKeys() {
+    return objects.stream().anyMatch(each -> each.getKey().key() != null);
   }
 
   /** Returns the format, or null if no message is JSON. */
@@ -99,9 +103,9 @@ public final class Sample {
    * values.
    */
   public List<Column> columns(boolean debezium) {
-    Map<String, String> names = new LinkedHashMap<>();
+    Map<String, String> names = new HashMap<>();
     Map<String, Column> typed = new HashMap<>();
-    Map<String, List<Json>> values = new HashMap<>();
+    Map<String, List<Json>> values = new LinkedHashMap<>();
     Json schema = Json.NULL;
     Map<String, ConnectType> types = Map.of();
     for (Map.Entry<Message, Payload> each : objects) {
@@ -117,7 +121,12 @@ public final class Sample {
                 : List.of(requireNonNull(payload.fields()))) {
           for (Map.Entry<String, Json> field : row.entrySet()) {
             String folded = field.getKey().toLowerCase(Locale.ROOT);
-            String name = names.computeIfAbsent(folded, same -> field.getKey());
+            String first = names.computeIfAbsent(folded, same -> field.getKey());
+            // Two spellings in one message are two fields.
+            String name =
+                row.containsKey(first) || values.containsKey(field.getKey())
+                    ? field.getKey()
+                    : first;
             values.computeIfAbsent(name, same -> new ArrayList<>()).add(field.getValue());
             if (types.containsKey(folded)) {
               typed.put(name, types.get(folded).column(name));
@@ -125,10 +134,10 @@ public final class Sample {
           }
         }
       } catch (Unreadable bad) {
-        continue;
+        // Reading it will say so.
       }
     }
-    return names.values().stream()
+    return values.keySet().stream()
         .map(
             name ->
                 typed.containsKey(name)

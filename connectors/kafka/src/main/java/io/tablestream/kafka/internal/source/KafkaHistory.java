@@ -30,12 +30,14 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaHistory implements MessageHistory {
   private final Brokers brokers;
   private final Topics topics;
+  private final Ends ends;
   private final Consumer<String> notices;
 
   public KafkaHistory(Brokers brokers, Consumer<String> notices) {
     this.brokers = brokers;
     this.topics = new Topics(brokers);
     this.notices = notices;
+    this.ends = new Ends(topics, notices);
   }
 
   @Override
@@ -147,7 +149,7 @@ public final class KafkaHistory implements MessageHistory {
 
   @Override
   public Moment now(TableName table) {
-    return moment(topics.ends(List.of(table.table())));
+    return moment(ends.of(List.of(table.table())));
   }
 
   private static Moment moment(Map<TopicPartition, Long> offsets) {

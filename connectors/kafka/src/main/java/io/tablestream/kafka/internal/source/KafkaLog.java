@@ -106,8 +106,9 @@ final class KafkaLog implements Log {
     void step() throws InterruptedException {
       long began = Times.micros(Instant.now());
       messages.fetch();
-      while (send(began)) {
-        continue;
+      boolean more = true;
+      while (more) {
+        more = send(began);
       }
     }
 

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaSource implements MessageSource {
   private final Brokers brokers;
   private final Topics topics;
+  private final Ends ends;
   private final Consumer<String> notices;
   private final Map<String, Topic> surveyed = new LinkedHashMap<>();
   private Function<TableName, Prior> priors = name -> new Prior(null, null, () -> null);
@@ -45,6 +46,7 @@ public final class KafkaSource implements MessageSource {
     this.brokers = brokers;
     this.topics = new Topics(brokers);
     this.notices = notices;
+    this.ends = new Ends(topics, notices);
   }
 
   @Override
@@ -151,7 +153,7 @@ public final class KafkaSource implements MessageSource {
 
   @Override
   public String start(
-      String place, Set<TableName> following, boolean latest, @Nullable Instant time) {
+      String place, Set<TableName> following, Set<TableName> late, @Nullable Instant time) {
     Place start = Place.parse(place).only(topic -> following.contains(Topic.name(topic)));
     List<String> fresh = new ArrayList<>();
     for (String name : surveyed.keySet()) {
@@ -169,11 +171,10 @@ public final class KafkaSource implements MessageSource {
         start = start.with(Place.parse(declared.place()).offsets());
       }
     }
+    List<String> later = fresh.stream().filter(name -> late.contains(Topic.name(name))).toList();
     return start
-        .with(
-            time != null
-                ? topics.after(fresh, time)
-                : latest ? topics.ends(fresh) : topics.earliest(fresh))
+        .with(topics.earliest(fresh))
+        .with(time == null ? topics.ends(later) : topics.after(later, time))
         .toString();
   }
 
@@ -241,7 +242,7 @@ public final class KafkaSource implements MessageSource {
 
   @Override
   public String now() {
-    return Place.START.with(topics.ends(surveyed.keySet())).toString();
+    return Place.START.with(ends.of(surveyed.keySet())).toString();
   }
 
   @Override

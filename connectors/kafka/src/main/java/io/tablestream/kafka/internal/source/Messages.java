@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
 import io.tablestream.kafka.internal.Brokers;
 import io.tablestream.kafka.internal.format.Message;
 import java.time.Duration;
@@ -35,16 +36,12 @@ import org.jspecify.annotations.Nullable;
 final class Messages implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration LOOKS = Duration.ofSeconds(2);
-  private static final Map<String, Object> SETTINGS =
-      Map.of(
-          "max.poll.records",
-          2_000,
-          "fetch.max.wait.ms",
-          100,
-          "fetch.max.bytes",
-          16 << 20,
-          "receive.buffer.bytes",
-          -1);
+
+  /** For all partitions together, since the merge needs messages of each at once. */
+  private static final int BUFFER_BYTES = 32 << 20;
+
+  /** A minute of polls. */
+  private static final int MOST_VAIN_POLLS = 600;
 
   /** One partition, and those of its messages that are fetched and not yet given. */
   private static final class Lane {
@@ -80,6 +77,7 @@ final class Messages implements AutoCloseable {
   private final Set<Lane> awaited = new HashSet<>();
 
   private long nextLook = System.nanoTime();
+  private int vainPolls;
 
   /**
    * Reads topics from a place. Its methods may throw {@link Doubt.Raised}.
@@ -98,7 +96,18 @@ final class Messages implements AutoCloseable {
     this.from = from;
     this.until = until;
     this.notices = notices;
-    this.consumer = brokers.consumer(SETTINGS);
+    int partitions =
+        topics.find(read.keySet()).values().stream()
+            .mapToInt(topic -> topic.partitions().size())
+            .sum();
+    this.consumer =
+        brokers.consumer(
+            Map.of(
+                "max.poll.records", 2_000,
+                "fetch.max.wait.ms", 100,
+                "fetch.max.bytes", 16 << 20,
+                "max.partition.fetch.bytes", Math.min(1 << 20, BUFFER_BYTES / (partitions + 1)),
+                "receive.buffer.bytes", -1));
   }
 
   /** Gives each message up to the end, until {@code out} returns false. */
@@ -140,6 +149,7 @@ final class Messages implements AutoCloseable {
 
   /** Waits a moment for messages. */
   void fetch() {
+    requireProgress();
     brokers.run(
         "read " + String.join(", ", read.keySet()),
         () -> {
@@ -149,6 +159,7 @@ final class Messages implements AutoCloseable {
           if (until != null && awaited.isEmpty()) {
             return;
           }
+          vainPolls++;
           try {
             ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
             records
@@ -161,7 +172,19 @@ final class Messages implements AutoCloseable {
         });
   }
 
+  /** A partition that has no leader would hold up all others, and the consumer says nothing. */
+  private void requireProgress() {
+    vainPolls = awaited.isEmpty() ? 0 : vainPolls;
+    if (vainPolls > MOST_VAIN_POLLS) {
+      Lane lane = awaited.iterator().next();
+      throw new Retry(
+          "Partition %s of the topic %s has given nothing at offset %s for a minute. Check that it has a leader."
+              .formatted(lane.partition.partition(), lane.partition.topic(), lane.next));
+    }
+  }
+
   private void take(Lane lane, List<ConsumerRecord<byte[], byte[]>> records) {
+    vainPolls = 0;
     records.stream().filter(record -> record.offset() < lane.end).forEach(lane.fetched::add);
     if (!lane.fetched.isEmpty()) {
       consumer.pause(List.of(lane.partition));
@@ -172,7 +195,11 @@ final class Messages implements AutoCloseable {
 
   /** Moves an empty lane past markers and aborted messages, and finds whether more is to come. */
   private void review(Lane lane) {
-    lane.next = Math.max(lane.next, Math.min(consumer.position(lane.partition), lane.end));
+    long reached = Math.min(consumer.position(lane.partition), lane.end);
+    if (reached > lane.next) {
+      lane.next = reached;
+      vainPolls = 0;
+    }
     boolean ended = lane.next >= lane.end;
     if (ended) {
       consumer.pause(List.of(lane.partition));
@@ -200,7 +227,7 @@ final class Messages implements AutoCloseable {
         || requireNonNull(read.get(partition.topic())).onGap() == Topic.OnGap.FAIL) {
       throw new Fatal(
           "Reading cannot go on: " + gap + ". Going on would miss changes.",
-          "To go on without those messages, add on-gap=skip to the source's address, or set the stream's property 'ON_GAP' = 'SKIP'. Or load the table again.");
+          "To go on without those messages, add on-gap=skip to the source's address, or set the stream's property 'ON_GAP' = 'SKIP'. A reload would replace the table's rows by those that the topic still holds.");
     }
     notices.accept("Messages are missed, as the setting for gaps allows: " + gap + ".");
     consumer.seek(partition, earliest);

@@ -4,11 +4,13 @@ import io.tablestream.internal.spi.Topic;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads what a source's address says of its topics' messages. */
 final class Parameters {
-  private static final String UPSERT_JSON = "UPSERT_JSON";
+  /** The words of a target's address are taken too. */
+  private static final Set<String> UPSERTS = Set.of("UPSERT_JSON", "UPSERT");
 
   private Parameters() {}
 
@@ -20,12 +22,14 @@ final class Parameters {
             List.of(),
             key == null ? List.of() : Stream.of(key.split(",", -1)).map(String::strip).toList());
     String format = parameters.get("format");
-    if (format != null && Topic.spelling(format).equals(UPSERT_JSON)) {
+    if (format != null && UPSERTS.contains(Topic.spelling(format))) {
       topic =
           topic
               .with(Topic.Setting.FORMAT, Topic.Format.JSON)
               .with(Topic.Setting.UPSERT, true)
               .with(Topic.Setting.KEY_IN_VALUE, true);
+    } else if ("debezium".equalsIgnoreCase(format)) {
+      topic = topic.with(Topic.Setting.FORMAT, Topic.Format.DEBEZIUM_JSON);
     } else if (format != null) {
       topic = topic.choosing(Topic.Setting.FORMAT, "format", format);
     }

@@ -122,7 +122,7 @@ final class Survey {
             : sample().columns(topic.format() == Topic.Format.DEBEZIUM_JSON).stream()
                 .map(Column::name)
                 .toList();
-    List<String> keyFields = fields.isEmpty() ? fields : sample().key();
+    List<String> keyFields = fields.isEmpty() ? fields : keyFields(topic, copy, fields);
     List<Column> columns =
         copy.columns().stream()
             .filter(column -> column.expression() == null)
@@ -148,6 +148,31 @@ final class Survey {
               .formatted(String.join(", ", leftOut), name));
     }
     return topic.with(columns, topic.key());
+  }
+
+  /**
+   * Returns the columns that the messages' keys hold. A plain key is taken for a primary key of
+   * text. One of another type may be the table's own serial number, which no message must replace.
+   */
+  private List<String> keyFields(Topic topic, Table copy, List<String> fields) {
+    List<String> named = sample().key();
+    if (!named.isEmpty()
+        || !topic.key().isEmpty()
+        || !sample().hasKeys()
+        || copy.keyNames().size() != 1) {
+      return named;
+    }
+    String key = copy.keyNames().get(0);
+    if (Topic.isMetadata(key) || fields.stream().anyMatch(key::equalsIgnoreCase)) {
+      return named;
+    }
+    boolean text = copy.columns().get(copy.indexOf(key)).kind() == Kind.TEXT;
+    notices.accept(
+        (text
+                ? "The target table's primary key %2$s is taken from the keys of the topic %1$s."
+                : "No message of the topic %1$s has a field for the target table's primary key %2$s. If their keys hold it, add key=%2$s to the source's address.")
+            .formatted(name, key));
+    return text ? List.of(key) : named;
   }
 
   private static Column portable(Column column) {

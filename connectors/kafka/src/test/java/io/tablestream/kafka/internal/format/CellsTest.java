@@ -48,7 +48,9 @@ class CellsTest {
       TIMESTAMPTZ | "2024-03-10t02:30:00.120000000z" | 2024-03-10 02:30:00.12+00
       TIMESTAMPTZ | "2024-03-10T02:30:00-0330" | 2024-03-10 06:00:00+00
       TIMESTAMPTZ | "2024-03-10T02:30+01:00[Europe/Oslo]" | 2024-03-10 01:30:00+00
-      TIMESTAMPTZ | "1700000000123" | 2023-11-14 22:13:20.123+00
+      TIMESTAMPTZ | "2024-03-10T02:30[Europe/Oslo]" | 2024-03-10 01:30:00+00
+          JSON | {"x":"NaN"} | {"x":"NaN"}
+          TIMESTAMPTZ | "1700000000123" | 2023-11-14 22:13:20.123+00
       TIMESTAMPTZ | -1 | 1969-12-31 23:59:59.999+00
       """)
   void aValueIsReadAsPeopleWriteIt(String type, String json, String text) {
@@ -86,6 +88,11 @@ class CellsTest {
       TIMESTAMPTZ | 1700000000
       TIMESTAMPTZ | 1700000000123456
       TIMESTAMPTZ | 1700000000.5
+          TIMESTAMPTZ | "2024-10-27T02:30[Europe/Oslo]"
+          TIMESTAMP | "20240310"
+          TIMESTAMP | "20240310123000"
+          TIMESTAMP | 631152000
+          JSON | {"x":[NaN]}
       TIMESTAMPTZ | "2024-03-10T02:30:00 CET"
       """)
   void aValueThatWouldBeBentNamesItsColumnPartitionAndOffset(String type, String json) {

@@ -115,6 +115,7 @@ class DecoderTest {
     Reading reading = Reading.of(JSON, "id INTEGER key", "v TEXT");
 
     assertThat(reading.read("1234", "{\"id\":9}")).isEqualTo("I 1234|null");
+    assertThat(reading.read("123\n", "{}")).isEqualTo("I 123|null");
     assertThat(reading.read("{\"ID\":5}", "{}")).isEqualTo("I 5|null");
     assertThat(reading.read(new byte[] {0, 0, 1, 0}, bytes("{}"), false)).isEqualTo("I 256|null");
     Topic binary =
@@ -149,13 +150,42 @@ class DecoderTest {
   }
 
   @Test
-  void aTombstoneDeletesOnlyIfCompactionHasRemovedItsDelete() {
+  void aTombstoneDeletesOnlyIfNoDeleteHasComeBeforeIt() {
     Reading reading = debezium(Decoder.Reader.TABLE, "id INTEGER key");
 
     assertThat(reading.read(KEY, json("{'op':'d','before':{'id':1,'v':'a'}}"))).isEqualTo("D 1|a");
     assertThat(reading.read(bytes(KEY), null, true)).isEmpty();
-    assertThat(reading.read(bytes(KEY), null, false)).isEmpty();
-    assertThat(reading.read(bytes(KEY), null, true)).isEqualTo("D 1|?");
+    reading.read(KEY, json("{'op':'c','after':{'id':1,'v':'a'}}"));
+    assertThat(reading.read(bytes(KEY), null, false)).isEqualTo("D 1|?");
+    assertThat(debezium(Decoder.Reader.TABLE, "id INTEGER key").read(bytes(KEY), null, false))
+        .isEmpty();
+    assertThat(debezium(Decoder.Reader.TABLE, "id INTEGER key").read(bytes(KEY), null, true))
+        .isEqualTo("D 1|?");
+  }
+
+  @Test
+  void aTombstonesKeyInJsonNamesTheRowThatTheValuesFieldHasNamed() {
+    Topic topic = Topic.declaring(List.of(Columns.of("id", Kind.TEXT)), List.of("id"));
+    Reading reading = new Reading(topic, Decoder.Reader.TABLE);
+
+    assertThat(List.of("a", "'a'", "{'id':'a'}", "{'schema':{'type':'string'},'payload':'a'}"))
+        .allSatisfy(key -> assertThat(reading.read(json(key), null)).isEqualTo("D a"));
+    assertThatThrownBy(() -> reading.read(json("{'user':'a'}"), null))
+        .hasMessageContaining("no field for the column id");
+  }
+
+  @Test
+  void fieldsThatDifferOnlyInLetterCaseStayApart() {
+    String first = json("{'e':'trade','E':5,'p':1}");
+    Sample sample = new Sample(List.of(new Message("t", 0, 0, 0, null, bytes(first), false)));
+    Topic topic =
+        new Topic(sample.columns(false), List.of(), Map.of()).with(Topic.Setting.INFERRED, true);
+    Reading reading = new Reading(topic, Decoder.Reader.TABLE);
+
+    assertThat(reading.read(first)).isEqualTo("I trade|5|1");
+    assertThat(reading.read(json("{'E':6,'P':2}"))).isEqualTo("I null|6|2");
+    assertThatThrownBy(() -> reading.read(json("{'p':1,'P':2}")))
+        .hasMessageContaining("field 'P', for which there is no column");
   }
 
   @Test

@@ -1,0 +1,36 @@
+package io.tablestream.kafka.internal.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+class PlaceTest {
+  @Test
+  void aStoredPositionOpensWhole() throws IOException {
+    Properties sample = new Properties();
+    try (var in =
+        Files.newInputStream(
+            Path.of(
+                System.getProperty("tablestream.root"),
+                "tests/e2e/src/test/resources/formats/1/kafka-source.properties"))) {
+      sample.load(in);
+    }
+    Place place = Place.parse(sample.getProperty("place"));
+
+    assertThat(place)
+        .isEqualTo(
+            new Place(
+                Map.of(
+                    new TopicPartition("orders", 0), 12L,
+                    new TopicPartition("orders", 1), 5L,
+                    new TopicPartition("users.v1", 0), 3L),
+                2));
+    assertThat(place).hasToString(sample.getProperty("place"));
+  }
+}
