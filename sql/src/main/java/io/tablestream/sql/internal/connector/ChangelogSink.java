@@ -15,6 +15,8 @@ import io.tablestream.sql.internal.types.FlinkTypes;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -38,8 +40,11 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   private final Declared declared;
   private boolean overwrite;
 
-  /** What the planner has last offered, which is what the sink gets. */
-  private ChangelogMode given = ChangelogMode.insertOnly();
+  /**
+   * The kinds that the query may give. The planner also offers all kinds, to learn what the sink
+   * can take, so only those that are in every offer count. In batch mode it offers nothing.
+   */
+  private Set<RowKind> given = Set.of();
 
   ChangelogSink(Options options, Declared declared, boolean overwrite) {
     this.options = options;
@@ -50,7 +55,10 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
   /** Only for an upsert sink does the planner put changes in order whose key is not the table's. */
   @Override
   public ChangelogMode getChangelogMode(ChangelogMode offered) {
-    given = offered;
+    given =
+        given.isEmpty()
+            ? offered.getContainedKinds()
+            : given.stream().filter(offered::contains).collect(Collectors.toSet());
     if (offered.containsOnly(RowKind.INSERT)) {
       return offered;
     }
@@ -79,7 +87,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
     Table table = target();
     requireExactRetractions(rows, table);
     requireAllDeletes(rows, table);
-    if (given.contains(RowKind.UPDATE_AFTER) && !given.contains(RowKind.UPDATE_BEFORE)) {
+    if (table.isKeyed() && given.contains(RowKind.UPDATE_AFTER)) {
       UpsertJoins.requireEqualitiesOnly(rows.getTransformation(), table.name());
     }
     List<LogicalType> types = declared.fields().stream().map(RowType.RowField::getType).toList();
@@ -90,7 +98,7 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
             table,
             options.name(),
             overwrite || options.get(Options.RELOAD),
-            !given.containsOnly(RowKind.INSERT),
+            given.stream().anyMatch(kind -> kind != RowKind.INSERT),
             options.parallelism()),
         Options.CALLER,
         input -> new Encoder(table, types, input));

@@ -36,7 +36,10 @@ final class UpsertJoins {
 
   private UpsertJoins() {}
 
-  /** Checks the steps before a sink that is given no old rows. */
+  /**
+   * Checks the steps before a sink that takes upserts. Where its key is not the query's, the step
+   * that puts the changes in order asks for old rows, and so ends the search.
+   */
   static void requireEqualitiesOnly(Transformation<?> step, TableName target) {
     String description = Objects.requireNonNullElse(step.getDescription(), step.getName());
     Matcher join = JOIN.matcher(description);

@@ -305,6 +305,9 @@ class ConnectorSinkTest extends TableApi {
     assertThatThrownBy(() -> start(joined + " WHERE n > m"))
         .hasStackTraceContaining("stops meeting the join's condition ((id = k) AND (n > m))");
 
+    into("plenty", "id INT, n INT PRIMARY KEY NOT ENFORCED");
+    assertThat(flink.explainSql(joined + " WHERE n > m")).contains("upsertMaterialize=[true]");
+
     into("plenty", "id INT, n INT");
     JobClient job = start(joined + " WHERE n > m");
     awaitRows(job, "plenty", "(1,5)", "(2,5)");
