@@ -5,6 +5,7 @@ import io.tablestream.internal.codec.Wire;
 import io.tablestream.internal.model.Selection;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param sql the same for Flink, with views and stars spelled out, so that it keeps its meaning
  * @param origins for each column of the result, what it only hands on
  * @param key the columns of the table's primary key
+ * @param overEmpty if the query is an aggregate without GROUP BY, the values of its row over no
+ *     rows
  * @param options for Flink
  * @param functions the statements that give the query its functions
  */
@@ -30,6 +33,7 @@ public record DynamicEntry(
     List<Input> inputs,
     List<Optional<Origin>> origins,
     List<String> key,
+    List<@Nullable String> overEmpty,
     Duration interval,
     Map<String, String> options,
     List<String> functions) {
@@ -51,8 +55,10 @@ public record DynamicEntry(
   /** A column of the input with an index. */
   public record Origin(int input, String column) {}
 
-  public DynamicEntry withKey(List<String> other) {
-    return new DynamicEntry(query, sql, inputs, origins, other, interval, options, functions);
+  /** Returns it with what its plan has shown. */
+  public DynamicEntry planned(List<String> itsKey, List<@Nullable String> itsRow) {
+    return new DynamicEntry(
+        query, sql, inputs, origins, itsKey, itsRow, interval, options, functions);
   }
 
   private static void write(DataOutputView out, DynamicEntry table) throws IOException {
@@ -65,6 +71,10 @@ public record DynamicEntry(
       Wire.writeText(out, origin.map(Origin::column).orElse(""));
     }
     Wire.writeList(out, table.key, Wire::writeText);
+    out.writeInt(table.overEmpty.size());
+    for (String value : table.overEmpty) {
+      Wire.writeOptional(out, value, Wire::writeText);
+    }
     out.writeLong(table.interval.toMillis());
     out.writeInt(table.options.size());
     for (Map.Entry<String, String> option : new TreeMap<>(table.options).entrySet()) {
@@ -100,10 +110,19 @@ public record DynamicEntry(
                 Optional.of(new Origin(in.readInt(), Wire.readText(in)))
                     .filter(origin -> origin.input >= 0)),
         Wire.readList(in, Wire::readText),
+        readValues(in),
         Duration.ofMillis(in.readLong()),
         Wire.readList(in, same -> Map.entry(Wire.readText(in), Wire.readText(in))).stream()
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
         Wire.readList(in, Wire::readText));
+  }
+
+  private static List<@Nullable String> readValues(DataInputView in) throws IOException {
+    List<@Nullable String> values = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      values.add(Wire.readOptional(in, Wire::readText));
+    }
+    return values;
   }
 
   private static Input readInput(DataInputView in) throws IOException {

@@ -1,9 +1,13 @@
 package io.tablestream.sql.internal.cdc;
 
+import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.sink.Gate;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.MessageHistory;
+import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
@@ -82,8 +86,8 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
     return catalog().dynamicTables().slots(table);
   }
 
-  /** Notes a slot for each database that it reads, before a job makes that. */
-  void holdSlots() {
+  /** Returns a slot for each database that it reads, by their identities and in their order. */
+  private Map<String, DynamicEntries.Slot> slotsByIdentity() {
     Map<String, DynamicEntries.Slot> byIdentity = new TreeMap<>();
     for (DynamicEntry.Input input : definition.inputs()) {
       String location = input.table().location();
@@ -91,6 +95,20 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
       byIdentity.putIfAbsent(
           identity, new DynamicEntries.Slot(location, Names.slot(slotName(), identity, "")));
     }
+    List<DynamicEntries.Slot> before = slots();
+    if (!before.isEmpty()
+        && !before.equals(List.copyOf(byIdentity.values()))
+        && !table.mustReload(progress())) {
+      throw new Fatal(
+          "A location that %s reads now leads to another database.".formatted(table.name()),
+          "Correct its address. Or, to read that database, " + caller().reload() + ".");
+    }
+    return byIdentity;
+  }
+
+  /** Notes its slots, before a job makes them. */
+  void holdSlots() {
+    Map<String, DynamicEntries.Slot> byIdentity = slotsByIdentity();
     catalog().dynamicTables().setSlots(table, List.copyOf(byIdentity.values()));
     byIdentity.forEach(
         (identity, slot) ->
@@ -119,23 +137,34 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
   @Override
   public Predicate<Progress> goal() {
     Predicate<Progress> all = progress -> true;
-    List<DynamicEntries.Slot> slots = slots();
+    List<String> identities = List.copyOf(slotsByIdentity().keySet());
     for (DynamicEntry.Input input : definition.inputs()) {
       History history = connections.history(input.table().location());
-      String slot = Names.slot(slotName(), history.identity(), "");
-      int index = slots.stream().map(DynamicEntries.Slot::name).toList().indexOf(slot);
+      int index = identities.indexOf(history.identity());
       String goal = history.now(input.table().inLocation()).place();
-      all =
-          all.and(
-              progress -> {
-                List<String> places = Gate.places(progress.position());
-                // Another database has taken the location: only a new load can be of it.
-                return index < 0 || index >= places.size()
-                    ? table.mustReload(null) && !table.mustReload(progress)
-                    : history.covers(places.get(index), goal);
-              });
+      all = all.and(progress -> history.covers(Gate.places(progress.position()).get(index), goal));
     }
     return all;
+  }
+
+  /** Returns whether compaction may have removed a delete that it has yet to read. */
+  private boolean mayHaveMissedDeletes(Progress progress) {
+    List<String> identities = List.copyOf(slotsByIdentity().keySet());
+    for (DynamicEntry.Input input : definition.inputs()) {
+      Selection.Declared topic = input.topic();
+      if (topic != null
+          && Topic.parse(topic.shape()).isChangelog()
+          && connections.history(input.table().location()) instanceof MessageHistory history
+          && Tombstones.mayBeMissed(
+              history,
+              input.table().inLocation(),
+              new Moment(
+                  Gate.places(progress.position()).get(identities.indexOf(history.identity())),
+                  progress.asOf()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Runs a function on each slot and the place in it that the table holds. */
@@ -174,8 +203,13 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
     boolean filled = progress != null && !progress.position().isNone();
     Optional<CheckpointStore.Found> from =
         progress == null || table.mustReload(progress) ? Optional.empty() : store.latest();
-    if (filled && from.isEmpty() && !table.mustReload(progress)) {
-      noticeAnew("It has no checkpoint that it can go on from.");
+    if (progress != null && filled && !table.mustReload(progress)) {
+      if (from.isEmpty()) {
+        noticeAnew("It has no checkpoint that it can go on from.");
+      } else if (mayHaveMissedDeletes(progress)) {
+        noticeAnew("It has stood still for longer than a topic's delete.retention.ms.");
+        from = Optional.empty();
+      }
     }
     long fence = progress == null ? 1 : progress.fence() + 1;
     Configuration options = options(engine);

@@ -11,6 +11,7 @@ import io.tablestream.jobs.internal.QuerySink;
 import io.tablestream.sql.internal.catalog.CdcEntry;
 import io.tablestream.sql.internal.catalog.DynamicEntry;
 import io.tablestream.sql.internal.connector.LinkedTables;
+import io.tablestream.sql.internal.engine.Outline;
 import io.tablestream.sql.internal.engine.StandingQuery;
 import io.tablestream.sql.internal.query.Mended;
 import io.tablestream.sql.internal.read.ScanSource;
@@ -62,7 +63,8 @@ final class DynamicPlan {
             connections.location(table.name().location()).address(),
             result(),
             table.replication().substring(QuerySink.PREFIX.length()),
-            reload));
+            reload,
+            definition.overEmpty()));
   }
 
   private void add(DynamicEntry.Input input, String slotName) {
@@ -127,13 +129,17 @@ final class DynamicPlan {
         false);
   }
 
+  Outline outline() {
+    return query.outline();
+  }
+
   List<String> columnNames() {
     return columns.stream().map(Column::name).toList();
   }
 
   /** Returns columns that tell the result's rows apart and that any target can index, or none. */
-  List<String> key() {
-    List<Column> key = query.key().stream().map(columns::get).toList();
+  List<String> key(Outline outline) {
+    List<Column> key = outline.key().stream().map(columns::get).toList();
     Set<Kind> unfit = EnumSet.of(Kind.REAL, Kind.DOUBLE, Kind.JSON, Kind.OTHER);
     return key.stream().anyMatch(column -> column.nullable() || unfit.contains(column.kind()))
         ? List.of()

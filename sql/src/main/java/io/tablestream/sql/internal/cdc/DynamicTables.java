@@ -16,6 +16,7 @@ import io.tablestream.sql.internal.catalog.DynamicEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Locks;
 import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.engine.Outline;
 import io.tablestream.sql.internal.query.Mended;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.stream.Options;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Creates and drops dynamic tables. */
@@ -70,9 +72,17 @@ public final class DynamicTables {
     return found;
   }
 
-  /** Returns once the table is filled. If that fails, nothing is left of it. */
+  /**
+   * Returns once the table is filled. If that fails, nothing is left of it.
+   *
+   * @param overEmpty runs the query in batch mode over empty tables, and gives its first row
+   */
   public void create(
-      FullName name, DynamicEntry unkeyed, Mended query, Map<String, String> properties) {
+      FullName name,
+      DynamicEntry unplanned,
+      Mended query,
+      Supplier<List<@Nullable String>> overEmpty,
+      Map<String, String> properties) {
     Options options =
         new Options(
             "CREATE DYNAMIC TABLE",
@@ -86,12 +96,24 @@ public final class DynamicTables {
     String id = UUID.randomUUID().toString();
     // Suspended, so that no session starts it before it is clear where it is to run.
     CdcEntry table = new CdcEntry(id, name, id, true, 0, reload ? 1 : 0, null, null);
-    Derivation draft = new Derivation(connections, table, unkeyed);
+    Derivation draft = new Derivation(connections, table, unplanned);
     String unused = draft.directory(engine);
     DynamicPlan plan =
         new DynamicPlan(
             draft, Derivation.environment(engine, draft.options(engine)), reload, query);
-    DynamicEntry definition = unkeyed.withKey(key(plan, options.text(KEY)));
+    Outline outline = plan.outline();
+    String key = options.text(KEY);
+    DynamicEntry definition =
+        unplanned.planned(
+            key == null ? plan.key(outline) : key(plan, key),
+            outline.isTotal() ? overEmpty.get() : List.of());
+    if (outline.countsWithin()) {
+      catalog
+          .notices()
+          .accept(
+              "Warning: The query of %s counts rows without GROUP BY, in a subquery or before a further step. While there are none to count, Flink gives no row there, and not a count of 0."
+                  .formatted(name));
+    }
     if (connections.store(name.location()).describe(name.inLocation()) != null) {
       plan.graph(); // Its refusal of the rows that are there speaks of CREATE.
     }
@@ -122,10 +144,7 @@ public final class DynamicTables {
     return mended.equals(message) ? failure : new Jobs.Reported(mended);
   }
 
-  private static List<String> key(DynamicPlan plan, @Nullable String given) {
-    if (given == null) {
-      return plan.key();
-    }
+  private static List<String> key(DynamicPlan plan, String given) {
     List<String> key = new ArrayList<>();
     for (String part : given.isBlank() ? new String[0] : given.split(",", -1)) {
       String column =

@@ -1,5 +1,6 @@
 package io.tablestream.sql.internal.cdc;
 
+import io.tablestream.TableName;
 import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.MessageHistory;
 import io.tablestream.internal.spi.Moment;
@@ -9,7 +10,6 @@ import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.catalog.TopicTable;
 import java.time.Duration;
-import java.time.Instant;
 
 /**
  * Compaction removes a tombstone after a while, and no offset shows that it has. A source table
@@ -31,15 +31,12 @@ final class Tombstones {
     if (table == null || progress == null || !ingest.table().isLoadedIn(progress)) {
       return false;
     }
-    MessageHistory history = (MessageHistory) ingest.history();
-    Moment now = history.now(stream.table());
-    if (history.covers(progress.position().place(), now.place())) {
-      return false;
-    }
     // A tombstone outlives the values that it deletes, and none was read before the table began.
-    Instant since = Times.instant(Math.max(progress.asOf(), table.origin().moment().micros()));
-    Duration kept = history.keepsDeletes(stream.table());
-    if (kept == null || Duration.between(since, Times.instant(now.micros())).compareTo(kept) < 0) {
+    long since = Math.max(progress.asOf(), table.origin().moment().micros());
+    if (!mayBeMissed(
+        (MessageHistory) ingest.history(),
+        stream.table(),
+        new Moment(progress.position().place(), since))) {
       return false;
     }
     catalog
@@ -48,5 +45,15 @@ final class Tombstones {
             "%s has not kept up with its topic for longer than the topic's delete.retention.ms, so it may have missed deletes. The topic is read again."
                 .formatted(table.name()));
     return true;
+  }
+
+  /** Returns whether a reader that stands at a moment of a topic may miss a delete. */
+  static boolean mayBeMissed(MessageHistory history, TableName topic, Moment read) {
+    Moment now = history.now(topic);
+    Duration kept = history.covers(read.place(), now.place()) ? null : history.keepsDeletes(topic);
+    return kept != null
+        && Duration.between(Times.instant(read.micros()), Times.instant(now.micros()))
+                .compareTo(kept)
+            >= 0;
   }
 }

@@ -10,6 +10,7 @@ import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.read.ScanSource;
 import io.tablestream.sql.internal.syntax.Ident;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -49,8 +50,15 @@ public final class LinkedTables extends GenericInMemoryCatalog
    *
    * @param name names the progress
    * @param reload whether a job without a checkpoint may replace the rows that are there
+   * @param overEmpty if the query is an aggregate without GROUP BY, the values of its row over no
+   *     rows
    */
-  public record Sink(Address address, Table table, String name, boolean reload) {}
+  public record Sink(
+      Address address,
+      Table table,
+      String name,
+      boolean reload,
+      List<@Nullable String> overEmpty) {}
 
   private final Caller caller;
   private final Map<ObjectPath, Source> sources = new HashMap<>();

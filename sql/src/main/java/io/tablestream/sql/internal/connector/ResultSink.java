@@ -28,7 +28,13 @@ record ResultSink(LinkedTables.Sink sink, RowType type, Caller caller) implement
     return (DataStreamSinkProvider) (provider, rows) -> write(rows);
   }
 
-  private DataStreamSink<?> write(DataStream<RowData> rows) {
+  private DataStreamSink<?> write(DataStream<RowData> result) {
+    DataStream<RowData> rows =
+        sink.overEmpty().isEmpty()
+            ? result
+            : result
+                .transform("Empty total", result.getType(), new EmptyTotal(type, sink.overEmpty()))
+                .forceNonParallel();
     Table table = sink.table();
     DataStream<RowData> net = rows.transform("Net rows", rows.getType(), new NetRows(type));
     net.getTransformation().setParallelism(rows.getParallelism(), false);

@@ -7,13 +7,15 @@ import io.tablestream.internal.support.Names;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.connector.LinkedTables;
 import io.tablestream.sql.internal.query.Mended;
+import java.io.File;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
@@ -23,15 +25,14 @@ import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CollectionUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one query in streaming mode, from tables' logs into a table, as a job that never ends. */
 public final class StandingQuery {
   /** No location has such a name. */
   private static final ObjectPath RESULT = new ObjectPath("*", "result");
-
-  private static final Pattern KEY =
-      Pattern.compile("(?s)\"stream-exec-sink_.*\"inputUpsertKey\"\\s*:\\s*\\[([\\d\\s,]+)]");
 
   private final StreamExecutionEnvironment env;
   private final LinkedTables tables;
@@ -76,18 +77,11 @@ public final class StandingQuery {
     insert = FlinkErrors.guard(null, () -> flink.createStatementSet().addInsert(path, rows));
   }
 
-  /**
-   * Returns the indexes of columns that the planner knows to be unique, if any. Flink tells them
-   * only in a compiled plan.
-   */
-  public List<Integer> key() {
+  public Outline outline() {
     try {
-      Matcher key = KEY.matcher(requireNonNull(insert).compilePlan().asJsonString());
-      return key.find()
-          ? Stream.of(key.group(1).split(",")).map(index -> Integer.valueOf(index.strip())).toList()
-          : List.of();
+      return new Outline(requireNonNull(insert).compilePlan().asJsonString());
     } catch (RuntimeException notCompiled) {
-      return List.of(); // If it cannot be planned either, graph() says why.
+      return new Outline(""); // If it cannot be planned either, graph() says why.
     }
   }
 
@@ -96,8 +90,23 @@ public final class StandingQuery {
         null,
         () -> {
           requireNonNull(insert).attachAsDataStream();
-          return env.getStreamGraph();
+          shipJars();
+          StreamGraph graph = env.getStreamGraph();
+          ValuesOnce.putInto(graph);
+          return graph;
         });
+  }
+
+  /** Flink adds the jars of functions only to a job that it submits itself. */
+  private void shipJars() {
+    Set<String> jars =
+        new LinkedHashSet<>(
+            env.getConfiguration().getOptional(PipelineOptions.JARS).orElse(List.of()));
+    for (Row jar : CollectionUtil.iteratorToList(flink.executeSql("SHOW JARS").collect())) {
+      String name = String.valueOf(jar.getField(0));
+      jars.add(name.startsWith("/") ? new File(name).toURI().toString() : name);
+    }
+    env.configure(new Configuration().set(PipelineOptions.JARS, List.copyOf(jars)));
   }
 
   /**

@@ -18,8 +18,11 @@ import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.cdc.DynamicTables;
 import io.tablestream.sql.internal.cdc.IngestStatus;
 import io.tablestream.sql.internal.engine.Planner;
+import io.tablestream.sql.internal.engine.QueryRows;
 import io.tablestream.sql.internal.query.Mended;
 import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.read.ListScan;
+import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.stream.Reach;
 import io.tablestream.sql.internal.stream.Reading;
 import io.tablestream.sql.internal.syntax.FlinkText;
@@ -142,11 +145,30 @@ final class DynamicStatements {
                 .toList(),
             origins,
             List.of(),
+            List.of(),
             interval,
             options(),
             context.planners().started().map(Planner::functions).orElse(List.of()));
     context.planners().awaitWarmup();
-    context.cdcTables().dynamic().create(name, definition, query, create.properties());
+    context
+        .cdcTables()
+        .dynamic()
+        .create(name, definition, query, () -> overEmpty(query), create.properties());
+  }
+
+  private List<@Nullable String> overEmpty(Mended query) {
+    Map<List<String>, Scan> empty = new HashMap<>();
+    inputs.forEach(
+        (path, input) ->
+            empty.put(
+                path,
+                new ListScan(
+                    DynamicTables.describe(context.connections(), input.table(), input.topic())
+                        .columns(),
+                    List::of)));
+    try (QueryRows rows = context.planner().get().plan(query, empty).run()) {
+      return rows.hasNext() ? rows.next() : List.of();
+    }
   }
 
   /** A row is retracted by computing it again, which must give the same. */

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.DynamicEntries;
+import io.tablestream.sql.internal.catalog.DynamicEntry;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Holdings;
 import io.tablestream.sql.internal.catalog.Intent;
@@ -34,8 +37,12 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -131,6 +138,35 @@ class CatalogTest {
         catalog.topicTables().countDropped(ofQuery, 2);
         assertThat(catalog.topicTables().all()).containsExactly(source, ofQuery);
       }
+    }
+  }
+
+  @Test
+  void aDynamicTableInFormatOneIsRead() throws IOException, SQLException {
+    execute(
+        Files.readString(SAMPLE)
+            + Files.readString(SAMPLE.resolveSibling("catalog-dynamic-tables.sql")));
+    FullName clicks = new FullName("bus", new TableName("", "clicks"));
+    try (Catalog catalog = new Catalog.Place(home, null).open(notice -> {})) {
+      CdcEntry table = catalog.dynamicTables().using("bus").get(0);
+      assertThat(table.replication()).isEqualTo("sql-dynamic-totals-d1");
+      assertThat(catalog.dynamicTables().slots(table))
+          .containsExactly(new DynamicEntries.Slot("bus", "a_slot"));
+      assertThat(catalog.dynamicTables().checkpoints(table)).isEqualTo("s3://bucket/flink");
+      assertThat(catalog.dynamicTables().of(table))
+          .isEqualTo(
+              new DynamicEntry(
+                  "a query",
+                  "for Flink",
+                  List.of(
+                      new DynamicEntry.Input(
+                          clicks, clicks, List.of("n"), new Selection.Declared("1", "clicks:0=5"))),
+                  List.of(Optional.empty(), Optional.of(new DynamicEntry.Origin(0, "n"))),
+                  List.of("n"),
+                  Arrays.asList("0", null),
+                  Duration.ofMinutes(5),
+                  Map.of("table.local-time-zone", "UTC"),
+                  List.of("ADD JAR 'f.jar'")));
     }
   }
 

@@ -10,10 +10,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The class's session is like a script's: it runs no job between statements. */
 class DynamicTableTest extends WithOrders {
@@ -121,6 +123,51 @@ class DynamicTableTest extends WithOrders {
     assertThat(sql.notices()).anyMatch(notice -> notice.contains("totals is computed anew"));
   }
 
+  @Test
+  @Tag("soak")
+  void aTotalOverNoRowsIsOneRowAsInSql() {
+    String total =
+        "SELECT COUNT(*) + 1 AS n, SUM(price) AS total, 'all' AS label FROM orders WHERE price > 100";
+    sql.run("CREATE DYNAMIC TABLE total AS " + total);
+    assertThat(inShop("TABLE total")).containsExactly("1|null|all");
+    for (String change :
+        List.of("SELECT 1", "UPDATE orders SET price = 200", "SELECT 1", "DELETE FROM orders")) {
+      shop.execute(change);
+      sql.run("ALTER DYNAMIC TABLE total REFRESH");
+      assertThat(inShop("TABLE total")).isEqualTo(inShop(total));
+    }
+    assertThat(sql.notices()).isEmpty();
+    sql.run("CREATE DYNAMIC TABLE many AS SELECT COUNT(*) AS n FROM orders HAVING COUNT(*) > 5");
+    assertThat(inShop("TABLE many")).isEmpty();
+    assertThat(sql.notices()).singleElement().asString().contains("not a count of 0");
+  }
+
+  @Test
+  @Tag("soak")
+  void itKeepsAFunctionFromAJar(@TempDir Path directory) throws IOException {
+    Path source =
+        Files.writeString(
+            directory.resolve("Twice.java"),
+            "public class Twice extends org.apache.flink.table.functions.ScalarFunction { public Integer eval(Integer n) { return 2 * n; } }");
+    String jar = directory.resolve("twice.jar").toString();
+    ToolProvider.findFirst("javac")
+        .orElseThrow()
+        .run(System.out, System.err, "-proc:none", source.toString());
+    ToolProvider.findFirst("jar")
+        .orElseThrow()
+        .run(System.out, System.err, "cf", jar, "-C", directory.toString(), "Twice.class");
+    try (SqlSession other = new SqlSession(sql.place())) {
+      other.use(shop);
+      other.run(
+          "CREATE TEMPORARY FUNCTION twice AS 'Twice' USING JAR '%s'; CREATE DYNAMIC TABLE doubled AS SELECT twice(id) AS n FROM orders"
+              .formatted(jar));
+    }
+    shop.execute("DELETE FROM orders WHERE id = 1");
+    sql.run("ALTER DYNAMIC TABLE doubled REFRESH");
+    assertThat(sorted("TABLE doubled")).containsExactly("4", "6");
+    assertThat(sql.notices()).isEmpty();
+  }
+
   private static void copy(Path from, Path to) throws IOException {
     FileUtils.copy(
         new org.apache.flink.core.fs.Path(from.toUri()),
@@ -161,7 +208,9 @@ class DynamicTableTest extends WithOrders {
     try (Stream<Path> files = Files.walk(checkpoints())) {
       List<Path> state = files.filter(each -> each.getParent().endsWith("shared")).toList();
       assertThat(state).isNotEmpty();
-      state.forEach(Scratch::delete);
+      for (Path file : state) {
+        Files.delete(file);
+      }
     }
     shop.execute("DELETE FROM orders WHERE id < 100");
     sql.run(REFRESH);

@@ -193,7 +193,11 @@ public final class PostgresDialect implements Dialect {
               .formatted(
                   Sql.quote(target),
                   Sql.quoteAll(table.keyNames()),
-                  table.deferrable() ? "DEFERRABLE" : ""));
+                  // A query's key must be checked, which a deferrable one is not while keys are
+                  // silenced.
+                  table.deferrable() && table.product().equals(Server.PRODUCT)
+                      ? "DEFERRABLE"
+                      : ""));
     }
   }
 
