@@ -177,8 +177,7 @@ class DynamicModelTest extends WithOrders {
         "SELECT id FROM customers UNION ALL SELECT id FROM orders",
         "SELECT id, price FROM orders WHERE price > (SELECT MAX(price) - 4000 FROM orders)",
         "SELECT id, price FROM orders WHERE price IS NOT NULL ORDER BY price DESC, id LIMIT 5",
-        "WITH r AS (SELECT id, customer, ROW_NUMBER() OVER (PARTITION BY customer ORDER BY id DESC) AS place FROM orders) SELECT * FROM r WHERE place <= 2",
-        "SELECT o.id, v.label FROM orders o JOIN (VALUES (1, 'one'), (2, 'two')) AS v (n, label) ON v.n = o.customer"
+        "WITH r AS (SELECT id, customer, ROW_NUMBER() OVER (PARTITION BY customer ORDER BY id DESC) AS place FROM orders) SELECT * FROM r WHERE place <= 2"
       })
   void anyQueryEqualsItselfRunInTheSource(String query) {
     Random random = new Random(query.hashCode());
@@ -192,5 +191,12 @@ class DynamicModelTest extends WithOrders {
       assertThat(sorted("SELECT * FROM kept")).isEqualTo(sorted(query));
     }
     assertThat(loadedFence()).isEqualTo(loaded);
+  }
+
+  @Test
+  @Tag("soak")
+  void constantRowsCountOnceAfterARestore() {
+    anyQueryEqualsItselfRunInTheSource(
+        "SELECT o.id, v.label FROM orders o JOIN (VALUES (1, 'one'), (2, 'two')) AS v (n, label) ON v.n = o.customer UNION ALL SELECT -1, 'all'");
   }
 }
