@@ -1,6 +1,7 @@
 package io.tablestream.jobs;
 
 import io.tablestream.Change;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
@@ -52,6 +53,11 @@ public final class ChangeSink {
    */
   public void write(DataStream<Change> changes) {
     if (Lineage.isForeign(changes)) {
+      if (!spec.strategy().equals(Strategy.DEFAULT)) {
+        throw new Fatal(
+            "The sink has a strategy, which needs the commits that only a ChangeSource gives.",
+            "Leave the strategy out, or read with a ChangeSource.");
+      }
       ForeignSink.write(changes, spec, name == null ? Names.DEFAULT : name, parallelism);
       return;
     }
@@ -77,6 +83,8 @@ public final class ChangeSink {
     private @Nullable String name;
     private @Nullable String targetSchema;
     private @Nullable Integer parallelism;
+
+    private Strategy strategy = Strategy.DEFAULT;
 
     private Builder() {}
 
@@ -121,6 +129,12 @@ public final class ChangeSink {
       return this;
     }
 
+    /** Sets how the changes of every table are kept. The default is {@link LoadStrategy#merge}. */
+    public Builder strategy(LoadStrategy strategy) {
+      this.strategy = strategy.read();
+      return this;
+    }
+
     /** Sets how many writers there are. The default is the parallelism of the sink's input. */
     public Builder parallelism(int parallelism) {
       this.parallelism = Topology.checkParallelism(parallelism);
@@ -133,7 +147,13 @@ public final class ChangeSink {
       }
       return new ChangeSink(
           new SinkSpec(
-              address, targetSchema, Map.of(), null, List.copyOf(reload), Map.copyOf(replacements)),
+              address,
+              targetSchema,
+              Map.of(),
+              null,
+              List.copyOf(reload),
+              Map.copyOf(replacements),
+              strategy),
           name,
           parallelism);
     }

@@ -187,6 +187,12 @@ public final class Replication {
       return this;
     }
 
+    /** See {@link ChangeSink.Builder#strategy}. */
+    public Builder strategy(LoadStrategy strategy) {
+      sink.strategy(strategy);
+      return this;
+    }
+
     /** Sets how many readers of a load, and how many writers, there are. */
     public Builder parallelism(int parallelism) {
       source.parallelism(parallelism);

@@ -2,6 +2,7 @@ package io.tablestream.internal.edit;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,29 @@ public sealed interface Edit {
 
   /** Empties a table with TRUNCATE, which counts no rows. */
   record Truncate(TableName table) implements Edit {}
+
+  /**
+   * Applies an input under a strategy, to a table that it creates if there is none. The input's
+   * columns go by their names. Those of a stream's metadata, if it has any, say what each row is.
+   */
+  record Apply(TableName table, int input, Strategy strategy, Origin origin) implements Edit {}
+
+  /**
+   * What is known of the rows of an {@link Apply}.
+   *
+   * @param key the columns that tell the source's rows apart; none if they are not known
+   * @param streamed whether they come from a stream, and so are never all of the source's rows
+   * @param inOrder whether they come in the order of their changes, which their versions may not
+   *     give
+   * @param mayRepeat whether a change that is older than a history's last version is a replay. If
+   *     not, commit times need not rise.
+   */
+  record Origin(List<String> key, boolean streamed, boolean inOrder, boolean mayRepeat) {
+    /** Returns that of changes which are all new. */
+    public static Origin changes(List<String> key) {
+      return new Origin(key, true, true, false);
+    }
+  }
 
   /** An edit of some rows of a table that exists. */
   sealed interface OfRows extends Edit {

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The changes of one table that a writer has not staged yet. A key's changes become one stage row;
- * those of a multiset, or of a table that the target replays, stay one row each.
+ * those of a multiset, or of a table that the target replays or keeps under a strategy, stay one
+ * row each.
  */
 final class Netting {
   /** Roughly what the objects around one row's bytes take. */
@@ -34,12 +35,19 @@ final class Netting {
 
   private final Table table;
   private final boolean byKey;
+  private final boolean isCopy;
   private final Map<ByteBuffer, Entry> latest = new HashMap<>();
   private final List<StageRow> settled = new ArrayList<>();
   private long changes;
   private @Nullable Order truncate;
 
   Netting(Table table, boolean everyChange) {
+    this(table, everyChange, true);
+  }
+
+  /** For a table that is no copy, a TRUNCATE is a row too. */
+  Netting(Table table, boolean everyChange, boolean isCopy) {
+    this.isCopy = isCopy;
     this.table = table;
     this.byKey = table.isKeyed() && !everyChange;
   }
@@ -47,6 +55,9 @@ final class Netting {
   /** Adds a change, and returns by how many bytes the memory in use has grown. */
   long add(RowChange change) {
     changes++;
+    if (!isCopy) {
+      return keep(change);
+    }
     if (change.isTruncate()) {
       // Nothing is cleared here: the commit skips all rows from before it, of all writers.
       truncate = Order.later(truncate, change.order());
@@ -81,32 +92,53 @@ final class Netting {
       return size(row);
     }
     if (wasWritten && row.unchanged() != null && change.origin() == null) {
-      byte[] filled = Rows.fill(row.row(), before.row().row(), table.columns().size());
-      StageRow.Origin origin =
-          Rows.lacking(table, filled).isEmpty() ? null : before.row().unchanged();
-      row = new StageRow(row.action(), filled, row.order(), row.micros(), origin);
+      row = fill(row, before.row());
     }
     latest.put(key, new Entry(row, needsOrder));
     return size(row) - size(before.row());
   }
 
-  private StageRow stageRow(RowChange change) {
-    if (!change.op().addsRow()) {
-      boolean alone = change.op() == RowChange.Op.DELETE;
-      return new StageRow(
-          alone ? StageRow.Action.REMOVE : StageRow.Action.REPLACE,
-          change.row(),
-          change.order(),
-          change.commit().micros(),
-          null);
+  /** Keeps a change as a row. Its unchanged values are found here, where that is cheap. */
+  private long keep(RowChange change) {
+    StageRow row = stageRow(change);
+    if (!table.isKeyed() || change.isTruncate()) {
+      settled.add(row);
+      return size(row);
     }
+    ByteBuffer key = ByteBuffer.wrap(change.keyRow());
+    Entry before = latest.get(key);
+    if (before != null) {
+      StageRow earlier = before.row();
+      settled.add(earlier);
+      if (row.unchanged() != null
+          && change.origin() == null
+          && earlier.action() == StageRow.Action.WRITE
+          && earlier.order().compareTo(row.order()) < 0) {
+        row = fill(row, earlier);
+      }
+    }
+    latest.put(key, new Entry(row, false));
+    return size(row);
+  }
+
+  private StageRow fill(StageRow row, StageRow earlier) {
+    byte[] filled = Rows.fill(row.row(), earlier.row(), table.columns().size());
+    StageRow.Origin origin = Rows.lacking(table, filled).isEmpty() ? null : earlier.unchanged();
+    return new StageRow(row.action(), filled, row.order(), row.micros(), origin, row.op());
+  }
+
+  private StageRow stageRow(RowChange change) {
+    StageRow.Action action = StageRow.Action.WRITE;
     StageRow.Origin origin = null;
-    if (!Rows.lacking(table, change.row()).isEmpty()) {
+    if (!change.op().addsRow()) {
+      action =
+          change.op() == RowChange.Op.DELETE ? StageRow.Action.REMOVE : StageRow.Action.REPLACE;
+    } else if (!Rows.lacking(table, change.row()).isEmpty()) {
       byte[] oldKey = change.origin();
       origin = new StageRow.Origin(oldKey == null ? change.keyRow() : oldKey, change.order());
     }
     return new StageRow(
-        StageRow.Action.WRITE, change.row(), change.order(), change.commit().micros(), origin);
+        action, change.row(), change.order(), change.commit().micros(), origin, change.op());
   }
 
   private static long size(StageRow row) {

@@ -6,6 +6,7 @@ import io.tablestream.internal.model.Event;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Parcel;
 import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
@@ -47,7 +48,8 @@ final class StageWriter implements CommittingSinkWriter<Parcel, Part> {
     if (event instanceof RowChange change) {
       Netting netting = held.get(change.table());
       if (netting == null) {
-        netting = new Netting(change.definition(), stages().needsEveryChange(change.definition()));
+        Table table = change.definition();
+        netting = new Netting(table, stages().needsEveryChange(table), run.copies(table));
         held.put(change.table(), netting);
       }
       used += netting.add(change);

@@ -284,7 +284,7 @@ final class Lead implements AutoCloseable {
                   planned.tables(),
                   known,
                   loaded,
-                  !ledger.isDirect(),
+                  ledger.needsOldRows(),
                   wake));
       watch.release(log);
     }

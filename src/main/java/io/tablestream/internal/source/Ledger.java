@@ -58,6 +58,18 @@ public interface Ledger extends AutoCloseable {
   /** Returns whether the source feeds our sink and nothing else. */
   boolean isDirect();
 
+  /** Returns whether an update must come with its old row, where the log has that. */
+  default boolean needsOldRows() {
+    return !isDirect();
+  }
+
+  /**
+   * Returns whether a load would lose the changes before it, so that only a user may ask for one.
+   */
+  default boolean keepsEveryChange() {
+    return false;
+  }
+
   void prepare(long attempt, List<Table> tables, Set<TableName> loading);
 
   /** Returns the failure that ends an attempt in which a table has come into doubt. */

@@ -99,7 +99,7 @@ public record Plan(
               .formatted(spec.name(), gap),
           (topics == null ? Remedy.RELOAD_AFTER_GAP : Remedy.SKIP_GAP).say(spec.caller()));
     } else {
-      judge(doubts, ledger, findings);
+      judge(doubts, ledger, fit, findings);
     }
     following.keySet().removeAll(doubted);
     noticeRemoved(start, names, findings);
@@ -143,11 +143,15 @@ public record Plan(
     return time == null ? null : source.placeAt(time);
   }
 
-  private static void judge(List<Doubt> doubts, Ledger ledger, Findings findings) {
+  private static void judge(List<Doubt> doubts, Ledger ledger, Target.Fit fit, Findings findings) {
     for (Doubt doubt : doubts) {
+      boolean mendable =
+          doubt.about() == Doubt.About.ROWS
+              || (doubt.about() == Doubt.About.DEFINITION
+                  && fit.adaptable().contains(doubt.table()));
       if (ledger.feedsState()) {
         findings.problems().add(doubt.problemForState(findings.caller()));
-      } else if (doubt.about() != Doubt.About.ROWS) {
+      } else if (!mendable || ledger.keepsEveryChange()) {
         findings.problems().add(0, doubt.problem(findings.caller()));
       } else {
         findings.notice(doubt.notice());

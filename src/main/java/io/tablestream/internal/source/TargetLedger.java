@@ -2,7 +2,9 @@ package io.tablestream.internal.source;
 
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Position;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Connector;
@@ -146,8 +148,30 @@ public final class TargetLedger implements Ledger {
   @Override
   public @Nullable Table copyOf(TableName table) {
     try (Store store = Connector.of(run.target()).store(run.target(), run.notices())) {
-      return store.describe(run.targetOf(table));
+      Table copy = store.describe(run.targetOf(table));
+      if (copy == null || run.strategy().isCopy()) {
+        return copy;
+      }
+      // Neither the strategy's own columns nor its key say anything of the source.
+      List<String> own = run.strategy().ownColumns();
+      List<Column> columns =
+          copy.columns().stream().filter(column -> !own.contains(column.name())).toList();
+      return new Table(
+          copy.name(), columns, List.of(), false, copy.product(), copy.version(), false);
     }
+  }
+
+  @Override
+  public boolean needsOldRows() {
+    Strategy strategy = run.strategy();
+    return !isDirect()
+        || strategy.method() == Strategy.Method.APPEND
+        || !strategy.uniqueKey().isEmpty();
+  }
+
+  @Override
+  public boolean keepsEveryChange() {
+    return run.strategy().keepsEveryChange();
   }
 
   @Override
@@ -167,7 +191,7 @@ public final class TargetLedger implements Ledger {
 
   @Override
   public synchronized TableStreamException doubt(Doubt doubt) {
-    if (doubt.about() != Doubt.About.ROWS || feedsState()) {
+    if (doubt.about() != Doubt.About.ROWS || feedsState() || keepsEveryChange()) {
       return new Fatal(
           List.of(
               feedsState() ? doubt.problemForState(run.caller()) : doubt.problem(run.caller())));

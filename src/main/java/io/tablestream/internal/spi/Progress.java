@@ -49,6 +49,7 @@ public record Progress(
    * @param loadDone the weight of the ranges that the load has read
    * @param loadTotal the weight of all its ranges
    * @param changes how many changes were applied since
+   * @param strategy its {@link Strategy#describe}; empty if it is nothing but a copy
    */
   public record OfTable(
       TableName target,
@@ -57,5 +58,18 @@ public record Progress(
       long loadedRows,
       long loadDone,
       long loadTotal,
-      long changes) {}
+      long changes,
+      String strategy) {
+    /** Makes that of a copy. */
+    public OfTable(
+        TableName target,
+        @Nullable String shape,
+        long loadedFence,
+        long loadedRows,
+        long loadDone,
+        long loadTotal,
+        long changes) {
+      this(target, shape, loadedFence, loadedRows, loadDone, loadTotal, changes, "");
+    }
+  }
 }

@@ -32,8 +32,14 @@ public interface Target extends AutoCloseable {
    *
    * @param missing the source tables that have no target table yet
    * @param binary whether it takes every value in the source's binary form
+   * @param adaptable the source tables whose targets a load brings in line with new columns, and of
+   *     which it loses nothing
    */
-  record Fit(Set<TableName> missing, boolean binary) {}
+  record Fit(Set<TableName> missing, boolean binary, Set<TableName> adaptable) {
+    public Fit(Set<TableName> missing, boolean binary) {
+      this(missing, binary, Set.of());
+    }
+  }
 
   /**
    * Finds all that keeps the tables from being written. Reads only.

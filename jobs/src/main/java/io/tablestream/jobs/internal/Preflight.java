@@ -84,7 +84,8 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
               sink.reload(),
               sink.replacements(),
               route,
-              spec.caller());
+              spec.caller(),
+              sink.strategy());
       return new Preflight(run, progress, plan(spec, source, target, run));
     }
   }

@@ -1,6 +1,7 @@
 package io.tablestream.jobs.internal;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Address;
 import java.util.List;
@@ -18,4 +19,5 @@ public record SinkSpec(
     Map<TableName, TableName> targets,
     @Nullable String slot,
     List<TablePattern> reload,
-    Map<String, String> replacements) {}
+    Map<String, String> replacements,
+    Strategy strategy) {}

@@ -2,6 +2,7 @@ package io.tablestream.jobs.internal;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Caller;
@@ -39,7 +40,8 @@ public record TableCopy(
     Address to,
     TableName target,
     Caller caller,
-    Selection.@Nullable Declared declared) {
+    Selection.@Nullable Declared declared,
+    Strategy strategy) {
 
   /** How one run goes. */
   public enum Flag {
@@ -122,6 +124,7 @@ public record TableCopy(
             : Map.of(source, target, DeadLetters.of(source).name(), DeadLetters.beside(target)),
         slot,
         flags.contains(Flag.RELOAD) ? List.of(TablePattern.exactly(source)) : List.of(),
-        Map.of());
+        Map.of(),
+        strategy);
   }
 }

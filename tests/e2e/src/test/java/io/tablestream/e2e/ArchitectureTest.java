@@ -131,6 +131,7 @@ class ArchitectureTest {
             "jobs.ChangeSource$Builder",
             "jobs.ChangeSink",
             "jobs.ChangeSink$Builder",
+            "jobs.LoadStrategy",
             "jobs.Replication",
             "jobs.Replication$Builder",
             "jobs.ReplicationJob",

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.Times;
 import io.tablestream.internal.sink.Outlet;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.jdbc.internal.strategy.Blueprint;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -54,6 +57,9 @@ final class Applier {
   private Map<TableName, ProgressTables.Writing> writing = Map.of();
   private long attempt;
 
+  /** The time of the current commit's loads, for one that has no row to tell it. */
+  private long loadMicros;
+
   /** The source tables whose copies the current commit fills under a hidden name. */
   private final Set<TableName> veiled = new LinkedHashSet<>();
 
@@ -78,6 +84,7 @@ final class Applier {
     layouts.keySet().removeAll(veiled);
     veiled.clear();
     spent.clear();
+    loadMicros = advance.asOf() == 0 ? Times.micros(Instant.now()) : advance.asOf();
     dialect.beginCommit(sql);
     Set<TableName> truncated =
         staged.stream()
@@ -156,7 +163,7 @@ final class Applier {
         throw Unusable.rows(table.name(), rows, found);
       }
       if (requireNonNull(writing.get(table.name())).creates()) {
-        Layout planned = Layout.of(sql, dialect, table, run.targetOf(table.name()));
+        Layout planned = Layout.of(sql, dialect, table, run);
         if (planned.exists()) {
           throw new Unusable(
               "The target table "
@@ -174,7 +181,8 @@ final class Applier {
                 refill(sql, List.of(planned), truncated);
               } else {
                 dialect.createSchema(sql, planned.target().name().schema());
-                dialect.create(sql, planned, created -> refill(sql, List.of(planned), truncated));
+                Blueprint.create(
+                    sql, dialect, planned, created -> refill(sql, List.of(planned), truncated));
               }
             });
       } else {
@@ -187,7 +195,7 @@ final class Applier {
 
   /** Uses DELETE, since a reader with an older snapshot would find a truncated table empty. */
   private void empty(Sql sql, List<Layout> emptied) throws SQLException {
-    List<Layout> childrenFirst = parentsFirst(emptied);
+    List<Layout> childrenFirst = parentsFirst(emptied.stream().filter(Layout::isCopy).toList());
     Collections.reverse(childrenFirst);
     for (Layout layout : childrenFirst) {
       on(
@@ -225,7 +233,9 @@ final class Applier {
       throws SQLException {
     for (Layout layout : parentsFirst(refilled)) {
       String load = dialect.name(sql, StageTable.load(run.name(), layout.table().name(), attempt));
-      if (!truncated.contains(layout.table().name())) {
+      if (!layout.isCopy()) {
+        on(sql, "load", layout, inner -> strategy(sql, layout).load(load, loadMicros));
+      } else if (!truncated.contains(layout.table().name())) {
         String insert =
             "INSERT INTO %1$s (%2$s) %3$s SELECT %2$s FROM %4$s"
                 .formatted(name(sql, layout), layout.columnList(), dialect.overriding(), load);
@@ -281,6 +291,7 @@ final class Applier {
                       .count(
                           sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
               case REPLAY -> replayed.add(query);
+              case STRATEGY -> strategy(sql, query.layout()).stage(query);
             }
           });
       FailurePoint.TABLE_APPLIED.pass();
@@ -299,6 +310,10 @@ final class Applier {
     }
   }
 
+  private StrategyApply strategy(Sql sql, Layout layout) throws SQLException {
+    return new StrategyApply(sql, dialect, run, layout, name(sql, layout));
+  }
+
   /** Keeps the stages small, since every commit reads the whole of each that it applies. */
   void tidy(Sql sql) throws SQLException {
     for (Map.Entry<String, Long> stage : appliedSinceTidy.entrySet()) {
@@ -312,7 +327,7 @@ final class Applier {
   private Layout layout(Sql sql, Table table) throws SQLException {
     Layout layout = known(table);
     if (layout == null) {
-      layout = Layout.of(sql, dialect, table, run.targetOf(table.name()));
+      layout = Layout.of(sql, dialect, table, run);
       if (!layout.exists()) {
         throw new Unusable(
             "The target table "

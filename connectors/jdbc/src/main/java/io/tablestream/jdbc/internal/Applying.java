@@ -18,6 +18,11 @@ public interface Applying {
         }
 
         @Override
+        public void complete(Sql sql, StageQuery query) throws SQLException {
+          new KeyedApply(sql, query).resolveUnchanged(true);
+        }
+
+        @Override
         public void count(Sql sql, StageQuery query, boolean whole) throws SQLException {
           MultisetApply.apply(sql, query, whole);
         }
@@ -28,6 +33,9 @@ public interface Applying {
 
   /** Deletes the rows of all changed keys, and then inserts each key's last. */
   void reinsert(Sql sql, StageQuery query) throws SQLException;
+
+  /** Gives the staged rows the large values that they lack, and leaves the target as it is. */
+  void complete(Sql sql, StageQuery query) throws SQLException;
 
   /**
    * Counts equal rows up and down, and deletes or inserts so many.

@@ -6,6 +6,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.jdbc.internal.strategy.Spelling;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -121,11 +122,19 @@ public interface Dialect {
     sql.execute("CREATE TABLE %s (%s)".formatted(name, columns));
   }
 
+  /** Creates a table of ours that has no key, and whose rows last. */
+  default void createKept(Sql sql, String name, String columns) throws SQLException {
+    createHidden(sql, name, columns, true);
+  }
+
   /** Creates a planned table with its key, and runs the step that fills it. */
   void create(Sql sql, Layout layout, Sql.Step fill) throws SQLException;
 
   /** Adds values of a source table to its stage or its load table. */
   Bulk bulk(Sql sql, TableName into, List<String> columns, Table source) throws SQLException;
+
+  /** Returns what the strategies need. */
+  Spelling spelling();
 
   default Applying applying() {
     return Applying.STANDARD;

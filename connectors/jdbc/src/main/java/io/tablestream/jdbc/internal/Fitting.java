@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.sink.Outlet;
 import io.tablestream.internal.spi.Findings;
@@ -13,6 +14,9 @@ import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.spi.Topic;
+import io.tablestream.jdbc.internal.strategy.Evolution;
+import io.tablestream.jdbc.internal.strategy.Roles;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +26,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks, before anything is written, that a run's tables can be kept exactly in the target. */
 final class Fitting {
@@ -47,9 +53,18 @@ final class Fitting {
     Set<TableName> emptied = replaced.stream().map(run::targetOf).collect(Collectors.toSet());
     List<Layout> layouts = new ArrayList<>();
     Set<TableName> missing = new HashSet<>();
+    Set<TableName> adaptable = new HashSet<>();
+    Map<TableName, Progress.OfTable> held = new HashMap<>();
+    all.stream()
+        .filter(each -> each.name().equals(run.name()))
+        .forEach(ours -> held.putAll(ours.tables()));
     boolean binary = true;
     for (Table table : tables) {
-      Layout layout = Layout.of(sql, dialect, table, run.targetOf(table.name()));
+      Layout layout =
+          evolve(Layout.of(sql, dialect, table, run), replaced.contains(table.name()), adaptable);
+      if (!layout.isCopy()) {
+        checkStrategy(layout);
+      }
       layouts.add(layout);
       binary = binary && dialect.takesBinary(sql, layout);
       checkNames(table);
@@ -57,6 +72,9 @@ final class Fitting {
       if (layout.exists()) {
         checkColumns(layout);
         checkKey(layout);
+        if (!replaced.contains(table.name())) {
+          checkSameStrategy(layout, held.get(table.name()));
+        }
         noticeMethod(layout, silenced);
       } else {
         missing.add(table.name());
@@ -71,11 +89,75 @@ final class Fitting {
           && !contested.contains(name)
           && layout.exists()
           && replaced.contains(name)
+          && layout.strategy().method() != Strategy.Method.INSERT_OVERWRITE
           && holdsRows(layout)) {
         checkReplaceable(layout, mustBeEmpty.contains(name), silenced, emptied);
       }
     }
-    return new Target.Fit(missing, binary);
+    return new Target.Fit(missing, binary, adaptable);
+  }
+
+  /**
+   * Returns whether a start may alter a table. Only a load can give its rows the values of a new
+   * column; but the earlier messages of a topic had none.
+   */
+  static boolean evolves(Run run, Layout layout, boolean loading) {
+    return layout.exists()
+        && run.route() != Run.Route.QUERY
+        && (loading || Topic.isTopic(layout.table().name()));
+  }
+
+  /** Returns a table as the start will leave it. */
+  private Layout evolve(Layout layout, boolean loading, Set<TableName> adaptable)
+      throws SQLException {
+    if (!layout.exists() || run.route() == Run.Route.QUERY) {
+      return layout;
+    }
+    Evolution evolution =
+        Evolution.of(dialect, layout, (table, column) -> dialect.define(sql, table, column));
+    evolution.check(findings);
+    if (!evolves(run, layout, loading)) {
+      return layout;
+    }
+    if (evolution.adapts()) {
+      adaptable.add(layout.table().name());
+    }
+    evolution
+        .changes()
+        .forEach(
+            change ->
+                findings.notice(
+                    "on_schema_change alters %s: %s.".formatted(layout.target().name(), change)));
+    return evolution.evolved();
+  }
+
+  private void checkStrategy(Layout layout) {
+    Roles roles = Roles.of(dialect, layout, findings);
+    Stream.concat(roles.key().stream(), roles.group().stream())
+        .filter(slot -> slot.column().foldsValues() && !layout.key().contains(slot))
+        .filter(slot -> !layout.table().columns().get(slot.index()).foldsValues())
+        .distinct()
+        .forEach(slot -> foldsKey(layout, slot.column().name()));
+  }
+
+  private void foldsKey(Layout layout, String column) {
+    findings.problem(
+        "The key column %s of the target table %s takes texts for equal that the source tells apart, such as 'a' and 'A'."
+            .formatted(Sql.quote(column), layout.target().name()),
+        dialect.mending().compareExactly());
+  }
+
+  private void checkSameStrategy(Layout layout, Progress.@Nullable OfTable before) {
+    if (before != null && !before.strategy().equals(ProgressTables.Writing.strategyOf(layout))) {
+      findings.problem(
+          "The rows of %s were written with the strategy '%s', and this run has '%s'."
+              .formatted(
+                  layout.target().name(),
+                  before.strategy().isEmpty() ? Strategy.DEFAULT.describe() : before.strategy(),
+                  layout.strategy().describe()),
+          "Give it the same. Or, to change it: "
+              + Remedy.RELOAD.say(run.caller(), layout.table().name()));
+    }
   }
 
   /** Two tables that share a target would overwrite each other's rows. Returns those that would. */
@@ -186,6 +268,9 @@ final class Fitting {
       }
       TargetColumn target = Layout.find(dialect, layout.target(), source);
       String column = Sql.quote(source.name());
+      if (target == null && isLeftOut(layout, source)) {
+        continue;
+      }
       if (target == null) {
         findings.problem(
             "The target table %s has no column %s.".formatted(name, column),
@@ -205,10 +290,7 @@ final class Fitting {
       } else if (target.foldsValues()
           && !source.foldsValues()
           && layout.table().keyNames().contains(source.name())) {
-        findings.problem(
-            "The key column %s of the target table %s takes texts for equal that the source tells apart, such as 'a' and 'A'."
-                .formatted(column, name),
-            mending.compareExactly());
+        foldsKey(layout, source.name());
       }
     }
     for (TargetColumn extra : layout.extra()) {
@@ -221,6 +303,11 @@ final class Fitting {
     }
   }
 
+  private static boolean isLeftOut(Layout layout, Column source) {
+    return layout.strategy().onSchemaChange() == Strategy.OnSchemaChange.IGNORE
+        && !layout.table().keyNames().contains(source.name());
+  }
+
   private String typeFor(Layout layout, Column source) throws SQLException {
     return requireNonNull(dialect.define(sql, layout.table(), source)).type();
   }
@@ -228,7 +315,10 @@ final class Fitting {
   private void checkKey(Layout layout) {
     Table table = layout.table();
     boolean hasColumns = layout.key().size() == table.key().size();
-    if (table.isKeyed() && hasColumns && !layout.target().uniques().contains(layout.keyNames())) {
+    if (layout.isCopy()
+        && table.isKeyed()
+        && hasColumns
+        && !layout.target().uniques().contains(layout.keyNames())) {
       findings.problem(
           "The target table %s has no unique key on (%s), which identifies the source's rows."
               .formatted(layout.target().name(), Sql.quoteAll(table.keyNames())),

@@ -6,14 +6,18 @@ import io.tablestream.TableName;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.RowBuilder;
+import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.StageRow;
 import io.tablestream.internal.spi.Stages;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.jdbc.internal.strategy.Feed;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -85,14 +89,18 @@ final class JdbcStages implements Stages {
             stages.put(table.name(), stage);
           }
           int[] fields = new int[table.columns().size()];
+          boolean isCopy = run.copies(table);
           try (Bulk bulk = dialect.bulk(sql, stage.name(), stage.columns(), table)) {
             for (StageRow row : rows) {
               bulk.beginRow();
-              addControl(bulk, table, stage, batch, row);
-              Rows.split(row.row(), 0, fields);
-              boolean keyOnly = table.isKeyed() && row.action() != StageRow.Action.WRITE;
+              addControl(bulk, table, stage, batch, row, isCopy);
+              boolean empty = row.op() == RowChange.Op.TRUNCATE;
+              if (!empty) {
+                Rows.split(row.row(), 0, fields);
+              }
+              boolean keyOnly = isCopy && table.isKeyed() && row.action() != StageRow.Action.WRITE;
               for (Layout.Slot slot : stage.values()) {
-                if (keyOnly && !table.key().contains(slot.index())) {
+                if (empty || (keyOnly && !table.key().contains(slot.index()))) {
                   bulk.add(null);
                 } else {
                   addValue(bulk, table, slot, row.row(), fields);
@@ -106,22 +114,34 @@ final class JdbcStages implements Stages {
   }
 
   private static void addControl(
-      Bulk bulk, Table table, Destination stage, long batch, StageRow row) throws SQLException {
+      Bulk bulk, Table table, Destination stage, long batch, StageRow row, boolean isCopy)
+      throws SQLException {
     bulk.add(batch);
     bulk.add(StageTable.letter(row.action()));
     bulk.add(row.order().version());
     bulk.add(row.order().sequence());
     StageRow.Origin origin = row.unchanged();
     if (origin == null) {
-      for (int i = 0; i < 3 + stage.origins().size(); i++) {
-        bulk.add(null);
-      }
-      return;
+      // A strategy may need more of a removed row than its key.
+      boolean partial =
+          !isCopy && row.op() != RowChange.Op.TRUNCATE && !Rows.lacking(table, row.row()).isEmpty();
+      bulk.add(partial ? "" : null);
+      bulk.add(null);
+      bulk.add(null);
+    } else {
+      bulk.add(Rows.lacking(table, row.row()).stream().map(StageTable::mark).collect(joining()));
+      bulk.add(origin.before().version());
+      bulk.add(origin.before().sequence());
     }
-    bulk.add(Rows.lacking(table, row.row()).stream().map(StageTable::mark).collect(joining()));
-    bulk.add(origin.before().version());
-    bulk.add(origin.before().sequence());
+    if (!isCopy) {
+      bulk.add(Feed.code(row.op()));
+      bulk.add(orNow(row.micros()));
+    }
     for (Layout.Slot slot : stage.origins()) {
+      if (origin == null) {
+        bulk.add(null);
+        continue;
+      }
       int field = Rows.field(origin.key(), 0, table.key().indexOf(slot.index()));
       if (!bulk.add(slot.column(), origin.key(), field)) {
         bulk.add(null); // No such row can be in the target, which the commit will say.
@@ -142,12 +162,17 @@ final class JdbcStages implements Stages {
           }
           int[] fields = new int[table.columns().size()];
           try (Bulk bulk = dialect.bulk(sql, load.name(), load.columns(), table)) {
-            if (load.values().size() < fields.length || !bulk.addAll(block.rows())) {
+            boolean isCopy = run.copies(table);
+            if (!isCopy || load.values().size() < fields.length || !bulk.addAll(block.rows())) {
               for (int start = 0; start < block.rows().length; ) {
                 start = Rows.split(block.rows(), start, fields);
                 bulk.beginRow();
                 for (Layout.Slot slot : load.values()) {
                   addValue(bulk, table, slot, block.rows(), fields);
+                }
+                if (!isCopy) {
+                  bulk.add(block.snapshot().version());
+                  bulk.add(orNow(block.snapshot().micros()));
                 }
                 bulk.endRow();
               }
@@ -155,6 +180,10 @@ final class JdbcStages implements Stages {
             bulk.finish();
           }
         });
+  }
+
+  private static long orNow(long micros) {
+    return micros == 0 ? Times.micros(Instant.now()) : micros;
   }
 
   /** A newer run removes the tables of this one. That, not the missing table, is what to say. */
@@ -221,7 +250,10 @@ final class JdbcStages implements Stages {
     List<Layout.Slot> origins = new ArrayList<>();
     List<Layout.Slot> values = new ArrayList<>();
     for (TargetColumn column :
-        stage.columns().subList(StageTable.CONTROL_COLUMNS, stage.columns().size())) {
+        stage
+            .columns()
+            .subList(
+                StageTable.CONTROL_COLUMNS + (run.copies(table) ? 0 : 2), stage.columns().size())) {
       Layout.Slot slot = new Layout.Slot(Integer.parseInt(column.name().substring(1)), column);
       (column.name().startsWith(StageTable.ORIGIN) ? origins : values).add(slot);
     }
@@ -232,8 +264,12 @@ final class JdbcStages implements Stages {
   private Destination describeLoad(Sql sql, Table table, long attempt) throws SQLException {
     TargetTable load = inspect(sql, StageTable.load(run.name(), table.name(), attempt));
     List<Layout.Slot> values = Layout.slots(dialect, table, load);
-    return new Destination(
-        load.name(), values.stream().map(slot -> slot.column().name()).toList(), List.of(), values);
+    List<String> columns = new ArrayList<>();
+    values.forEach(slot -> columns.add(slot.column().name()));
+    if (!run.copies(table)) {
+      columns.addAll(List.of(StageTable.LOAD_VERSION, StageTable.LOAD_MICROS));
+    }
+    return new Destination(load.name(), columns, List.of(), values);
   }
 
   private TargetTable inspect(Sql sql, TableName name) throws SQLException {

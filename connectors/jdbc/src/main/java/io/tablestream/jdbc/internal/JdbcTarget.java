@@ -16,6 +16,9 @@ import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.internal.support.Retry;
+import io.tablestream.jdbc.internal.strategy.Evolution;
+import io.tablestream.jdbc.internal.strategy.Marks;
+import io.tablestream.jdbc.internal.strategy.Roles;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -117,7 +120,7 @@ public final class JdbcTarget implements Target {
           Map<TableName, ProgressTables.Writing> before = progress.writing(run.name());
           boolean silenced = dialect.silencesKeys(sql);
           for (Table table : tables) {
-            Layout layout = Layout.of(sql, dialect, table, run.targetOf(table.name()));
+            Layout layout = prepareTable(sql, run, table, loading.contains(table.name()));
             ProgressTables.Writing old = before.remove(table.name());
             Layout.Method method = layout.method(silenced);
             String stage = prepareStage(sql, progress, run, layout, method, old, unused);
@@ -125,7 +128,7 @@ public final class JdbcTarget implements Target {
             progress.put(
                 run,
                 table.name(),
-                new ProgressTables.Writing(method, !layout.exists(), stage),
+                ProgressTables.Writing.of(layout, method, stage),
                 // A query's shape says whose the rows are, which holds until they are replaced.
                 loads && run.route() != Run.Route.QUERY);
             if (loads) {
@@ -151,16 +154,12 @@ public final class JdbcTarget implements Target {
             throw run.overtaken();
           }
           requireOwnTarget(run, run.requireCurrent(progress.read(run.name(), true)), table.name());
-          Layout layout = Layout.of(sql, dialect, table, run.targetOf(table.name()));
+          Layout layout = Layout.of(sql, dialect, table, run);
           Layout.Method method = layout.method(dialect.silencesKeys(sql));
           ProgressTables.Writing old = progress.writing(run.name()).get(table.name());
           Set<String> hidden = new HashSet<>(progress.namesLike(StageTable.prefix(run.name())));
           String stage = prepareStage(sql, progress, run, layout, method, old, hidden);
-          progress.put(
-              run,
-              table.name(),
-              new ProgressTables.Writing(method, !layout.exists(), stage),
-              false);
+          progress.put(run, table.name(), ProgressTables.Writing.of(layout, method, stage), false);
           if (loading) {
             createLoad(sql, run, layout, attempt);
           }
@@ -183,6 +182,26 @@ public final class JdbcTarget implements Target {
                     "Leave one of them out, or give it a sink with another target schema.");
               }
             });
+  }
+
+  /**
+   * Alters a table as {@code on_schema_change} says, and makes what its strategy keeps beside it.
+   */
+  private Layout prepareTable(Sql sql, Run run, Table table, boolean loading) {
+    try {
+      Layout layout = Layout.of(sql, dialect, table, run);
+      if (Fitting.evolves(run, layout, loading)) {
+        layout =
+            Evolution.of(dialect, layout, (of, column) -> dialect.define(sql, of, column))
+                .make(sql);
+      }
+      if (!layout.isCopy()) {
+        Marks.prepare(sql, dialect, Roles.of(dialect, layout));
+      }
+      return layout;
+    } catch (SQLException e) {
+      throw database.explain(e, "prepare the table " + run.targetOf(table.name()));
+    }
   }
 
   /** Keeps a stage that is empty and still fits, so that restarts do not bloat the catalog. */
@@ -220,8 +239,7 @@ public final class JdbcTarget implements Target {
   private void createLoad(Sql sql, Run run, Layout layout, long attempt) {
     TableName load = StageTable.load(run.name(), layout.table().name(), attempt);
     try {
-      // The columns of a table to create are tried here, so that a fault shows before the load.
-      String columns = layout.exists() ? layout.plainColumns() : layout.definedColumns();
+      String columns = StageTable.loadColumns(layout);
       dialect.createHidden(sql, dialect.name(sql, load), columns, run.needsDurableStages());
       if (!layout.exists() && dialect.commitsAtDdl()) {
         new VeiledTables(sql, dialect, run).create(layout);

@@ -67,7 +67,7 @@ final class KeyedApply {
    *
    * @param all if false, a value that its own target row holds is left there, uncopied
    */
-  private void resolveUnchanged(boolean all) throws SQLException {
+  void resolveUnchanged(boolean all) throws SQLException {
     if (query.lacking().isEmpty()) {
       return;
     }
@@ -89,7 +89,7 @@ final class KeyedApply {
         sql.texts(
             """
             SELECT %s FROM (%s) AS s
-            WHERE s.unchanged IS NOT NULL AND NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s) LIMIT 1
+            WHERE s.op = 'W' AND s.unchanged IS NOT NULL AND NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s) LIMIT 1
             """
                 .formatted(query.keyText(), latest(), query.target(), atOrigin));
     if (!lost.isEmpty()) {

@@ -4,7 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Run;
+import io.tablestream.jdbc.internal.strategy.Blueprint;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  * How a source table maps to its target table.
  *
  * @param exists whether the target table is there, or only planned
- * @param slots the columns that we write
+ * @param slots the columns that we write from the source's
  */
-public record Layout(Table table, TargetTable target, boolean exists, List<Slot> slots) {
+public record Layout(
+    Table table, TargetTable target, boolean exists, List<Slot> slots, Strategy strategy) {
   /** A target column, and the index of the source column that fills it. */
   public record Slot(int index, TargetColumn column) {
     /** Returns its name in the stage, where no user's name can clash with one of ours. */
@@ -44,14 +48,26 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
     /** Count each row up or down, for a table whose rows no key tells apart at every moment. */
     MULTISET,
     /** One statement for each change, in the source's order. */
-    REPLAY
+    REPLAY,
+    /** Every change goes to the table's strategy, which makes more of them than a copy. */
+    STRATEGY
   }
 
   /** Maps to the target's table of that name, or to the one that we would create. */
-  static Layout of(Sql sql, Dialect dialect, Table table, TableName name) throws SQLException {
+  static Layout of(Sql sql, Dialect dialect, Table table, Run run) throws SQLException {
+    TableName name = run.targetOf(table.name());
+    Strategy strategy = run.strategyOf(table);
     TargetTable target = dialect.inspect(sql, name);
     boolean exists = target != null;
-    if (target == null) {
+    if (target == null && !strategy.copies(table)) {
+      target =
+          Blueprint.plan(
+              table,
+              name,
+              strategy,
+              strategy.own(),
+              (of, column) -> dialect.define(sql, of, column));
+    } else if (target == null) {
       List<TargetColumn> columns = new ArrayList<>();
       for (Column column : table.columns()) {
         TargetColumn defined = dialect.define(sql, table, column);
@@ -63,7 +79,18 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
           table.key().isEmpty() ? List.of() : List.of(Set.copyOf(table.keyNames()));
       target = new TargetTable(name, columns, key, Set.of(), Set.of(), false, false);
     }
-    return new Layout(table, target, exists, slots(dialect, table, target));
+    return onto(dialect, table, target, exists, strategy);
+  }
+
+  /** Maps to a table that has been described or planned. */
+  public static Layout onto(
+      Dialect dialect, Table table, TargetTable target, boolean exists, Strategy strategy) {
+    return new Layout(table, target, exists, slots(dialect, table, target), strategy);
+  }
+
+  /** Returns whether the target is nothing but a copy of the source. */
+  public boolean isCopy() {
+    return strategy.copies(table);
   }
 
   /** Returns the columns of a table that the source fills, in the source's order. */
@@ -79,7 +106,8 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
     return slots;
   }
 
-  static @Nullable TargetColumn find(Dialect dialect, TargetTable target, Column source) {
+  /** Returns the target's column of the same name as another, if it has one. */
+  public static @Nullable TargetColumn find(Dialect dialect, TargetTable target, Column source) {
     String name = dialect.fold(source.name());
     return target.columns().stream()
         .filter(column -> dialect.fold(column.name()).equals(name))
@@ -92,7 +120,7 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
     TargetTable same =
         new TargetTable(
             other, target.columns(), target.uniques(), Set.of(), Set.of(), false, false);
-    return new Layout(table, same, exists, slots);
+    return new Layout(table, same, exists, slots, strategy);
   }
 
   public List<Slot> key() {
@@ -105,10 +133,12 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
   }
 
   /** Returns the target's own columns, which we never write. */
-  List<TargetColumn> extra() {
+  public List<TargetColumn> extra() {
+    List<String> own = strategy.ownColumns();
     Set<TargetColumn> written = slots.stream().map(Slot::column).collect(Collectors.toSet());
     return target.columns().stream()
         .filter(column -> column.expression() == null && !written.contains(column))
+        .filter(column -> own.stream().noneMatch(column.name()::equalsIgnoreCase))
         .toList();
   }
 
@@ -130,6 +160,9 @@ public record Layout(Table table, TargetTable target, boolean exists, List<Slot>
   }
 
   Method method(boolean keysSilenced) {
+    if (!isCopy()) {
+      return Method.STRATEGY;
+    }
     if (target.hasForeignKeys() && !keysSilenced) {
       return Method.REPLAY;
     }

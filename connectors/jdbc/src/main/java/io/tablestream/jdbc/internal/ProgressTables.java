@@ -8,6 +8,7 @@ import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,8 +35,17 @@ public final class ProgressTables {
    *
    * @param creates whether its load creates the target table
    * @param stage a digest of its stage's definition
+   * @param strategy what its rows mean; empty for a copy. It is stored after the method.
    */
-  record Writing(Layout.Method method, boolean creates, String stage) {}
+  record Writing(Layout.Method method, boolean creates, String stage, String strategy) {
+    static Writing of(Layout layout, Layout.Method method, String stage) {
+      return new Writing(method, !layout.exists(), stage, strategyOf(layout));
+    }
+
+    static String strategyOf(Layout layout) {
+      return layout.isCopy() ? "" : layout.strategy().describe();
+    }
+  }
 
   private final Sql sql;
   private final Dialect dialect;
@@ -172,7 +182,8 @@ public final class ProgressTables {
                       row.getLong("loaded_rows"),
                       row.getLong("load_done"),
                       row.getLong("load_total"),
-                      row.getLong("changes"))));
+                      row.getLong("changes"),
+                      strategy(row))));
     }
     return found.isEmpty() ? null : found.get(0);
   }
@@ -182,9 +193,14 @@ public final class ProgressTables {
         name,
         row ->
             new Writing(
-                Layout.Method.valueOf(row.getString("method")),
+                Layout.Method.valueOf(row.getString("method").split(" ", 2)[0]),
                 row.getBoolean("creates"),
-                row.getString("stage")));
+                row.getString("stage"),
+                strategy(row)));
+  }
+
+  private static String strategy(ResultSet row) throws SQLException {
+    return row.getString("method").replaceFirst("\\w+ ?", "");
   }
 
   private <T> Map<TableName, T> byTable(String name, Sql.RowReader<T> reader) throws SQLException {
@@ -271,7 +287,7 @@ public final class ProgressTables {
     Object[] values = {
       target.schema(),
       target.table(),
-      writing.method().name(),
+      (writing.method().name() + " " + writing.strategy()).strip(),
       writing.creates(),
       writing.stage(),
       run.name(),

@@ -14,6 +14,8 @@ import java.util.StringJoiner;
  *   <li>{@code op}: a letter for its {@link StageRow.Action};
  *   <li>{@code commit_version}, {@code change_sequence}: its order;
  *   <li>{@code unchanged}: NULL, or the columns that it lacks, as in {@code (2)(5)};
+ *   <li>only under a strategy, after the next two: {@code change_code} and {@code commit_micros},
+ *       as a {@link Feed} has them;
  *   <li>{@code origin_version}, {@code origin_sequence} and an {@code oN} for each key column: the
  *       {@link StageRow.Origin} of those;
  *   <li>a {@code cN} for each column that we write, where N is its index in the source table.
@@ -23,6 +25,13 @@ final class StageTable {
   static final String VALUE = "c";
   static final String ORIGIN = "o";
   static final int CONTROL_COLUMNS = 7;
+  static final String CODE = "change_code";
+  static final String MICROS = "commit_micros";
+
+  /** The last columns of a load table under a strategy, which say when its snapshot was taken. */
+  static final String LOAD_VERSION = "_tablestream_version";
+
+  static final String LOAD_MICROS = "_tablestream_micros";
 
   private static final String VEILED = "new";
 
@@ -70,10 +79,21 @@ final class StageTable {
         prefix(replication) + use + "_" + Names.digest(table.schema(), table.table()));
   }
 
+  /** The columns of a table to create are tried here, so that a fault shows before the load. */
+  static String loadColumns(Layout layout) {
+    if (!layout.isCopy()) {
+      return "%s, %s bigint, %s bigint".formatted(layout.plainColumns(), LOAD_VERSION, LOAD_MICROS);
+    }
+    return layout.exists() ? layout.plainColumns() : layout.definedColumns();
+  }
+
   static String columns(Layout layout) {
     StringJoiner columns = new StringJoiner(", ");
     columns.add(
         "batch bigint, op text, commit_version bigint, change_sequence bigint, unchanged text, origin_version bigint, origin_sequence bigint");
+    if (!layout.isCopy()) {
+      columns.add(CODE + " bigint, " + MICROS + " bigint");
+    }
     layout.key().forEach(slot -> columns.add(slot.origin() + " " + slot.column().stageType()));
     layout.slots().forEach(slot -> columns.add(slot.staged() + " " + slot.column().stageType()));
     return columns.toString();

@@ -48,6 +48,26 @@ public record TargetColumn(
         source.name(), Kind.TEXT, type, type, 0, 0, null, !source.nullable(), false, false);
   }
 
+  /** Returns it as a column that may be NULL. */
+  public TargetColumn optional() {
+    return new TargetColumn(
+        name, kind, type, stageType, precision, scale, expression, false, insertOnly, foldsValues);
+  }
+
+  public TargetColumn withTypeOf(TargetColumn other) {
+    return new TargetColumn(
+        name,
+        other.kind,
+        other.type,
+        other.stageType,
+        other.precision,
+        other.scale,
+        expression,
+        required,
+        insertOnly,
+        other.foldsValues);
+  }
+
   public TargetColumn withStageType(String other) {
     return new TargetColumn(
         name, kind, type, other, precision, scale, expression, required, insertOnly, foldsValues);

@@ -22,7 +22,7 @@ public record TargetTable(
     boolean hasHeirs) {
 
   /** Returns the table's name for a statement that must not reach the rows of its heirs. */
-  String ownRows(String quoted) {
+  public String ownRows(String quoted) {
     return hasHeirs ? "ONLY " + quoted : quoted;
   }
 

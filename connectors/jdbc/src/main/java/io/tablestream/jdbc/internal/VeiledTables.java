@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
+import io.tablestream.jdbc.internal.strategy.Blueprint;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -33,7 +34,7 @@ final class VeiledTables {
   void create(Layout layout) throws SQLException {
     dialect.createSchema(sql, layout.target().name().schema());
     TableName hidden = StageTable.veiled(run.name(), layout.table().name());
-    dialect.create(sql, layout.named(hidden), empty -> {});
+    Blueprint.create(sql, dialect, layout.named(hidden), empty -> {});
   }
 
   /** Commits the transaction, and gives the copies of these source tables their names at once. */

@@ -22,6 +22,8 @@ import picocli.CommandLine.Option;
 final class ReplicationOptions {
   @Mixin private Ends ends;
 
+  @Mixin private StrategyOptions strategy;
+
   @Option(
       names = "--tables",
       required = true,
@@ -99,6 +101,7 @@ final class ReplicationOptions {
   Replication replication(Consumer<String> notices) {
     Replication.Builder builder =
         Replication.builder().from(ends.from).to(ends.to).name(ends.name).onNotice(notices);
+    builder.strategy(strategy.read());
     tables.forEach(builder::tables);
     excluded.forEach(builder::excludeTables);
     reload.forEach(builder::reload);

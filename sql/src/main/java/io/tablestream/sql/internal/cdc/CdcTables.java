@@ -4,7 +4,9 @@ import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Expression;
+import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Freshness;
@@ -16,12 +18,14 @@ import io.tablestream.jobs.internal.Started;
 import io.tablestream.jobs.internal.TableCopy;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.CdcStrategies;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Holdings;
 import io.tablestream.sql.internal.catalog.Locks;
 import io.tablestream.sql.internal.catalog.Mode;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.query.Metadata;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.stream.Consumption;
 import io.tablestream.sql.internal.stream.Options;
@@ -32,6 +36,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +44,6 @@ import org.jspecify.annotations.Nullable;
  * come to. A dynamic table is altered in the same way.
  */
 public final class CdcTables {
-  private static final String STRATEGY = "strategy";
   static final String RELOAD = "reload";
 
   private final Connections connections;
@@ -85,15 +89,8 @@ public final class CdcTables {
         new Options(
             "CREATE CDC TABLE",
             properties,
-            STRATEGY,
-            RELOAD,
-            Options.WARN_AFTER,
-            Options.ERROR_AFTER);
+            Stream.concat(Strategy.KEYS.stream(), Stream.of(RELOAD, Options.WARN_AFTER, Options.ERROR_AFTER)).toArray(String[]::new));
     Freshness limits = options.freshness();
-    String strategy = options.text(STRATEGY);
-    if (strategy != null && !strategy.equalsIgnoreCase("merge")) {
-      throw new Fatal("This release has no strategy '" + strategy + "'.", "Use 'merge'.");
-    }
     if (stream.definition().mode() == Mode.APPEND_ONLY) {
       throw new Fatal(
           "The stream %s gives only inserts, and a CDC table applies every change."
@@ -111,7 +108,16 @@ public final class CdcTables {
             options.flag(RELOAD, false) ? 1 : 0,
             null,
             null);
-    takeOver(table, stream);
+    CdcStrategies strategies = new CdcStrategies(catalog);
+    strategies.add(table, properties);
+    try {
+      takeOver(table, stream);
+    } catch (TableStreamException e) {
+      if (catalog.cdcTables().withId(table.id()) == null) {
+        strategies.remove(table);
+      }
+      throw e;
+    }
     try {
       connections.target(name.location()).setFreshness(table.replication(), limits);
       jobs.catchUp(table, jobs.resume(table));
@@ -172,6 +178,17 @@ public final class CdcTables {
             column ->
                 column.type().equals(source.columns().get(source.indexOf(column.name())).type()))) {
       return false;
+    }
+    if (!ingest.strategy().copies(source)) {
+      // No changes, whose strategy makes the table that it needs.
+      store.edit(
+          List.of(
+              new Edit.Apply(name, 0, ingest.strategy(), Edit.Origin.changes(source.keyNames()))),
+          List.of(
+              new Input(
+                  Stream.concat(declared.stream(), Metadata.COLUMNS.stream()).toList(), List.of())),
+          null);
+      return true;
     }
     List<Edit.Definition> columns =
         declared.stream().map(column -> new Edit.Definition(column, Expression.of())).toList();
@@ -277,6 +294,7 @@ public final class CdcTables {
           catalog.streams().place(stream, stream.slot(), stream.cursor(), null);
           catalog.cdcTables().remove(table);
         });
+    new CdcStrategies(catalog).remove(table);
   }
 
   /** A topic has no columns to declare or describe. */

@@ -2,6 +2,7 @@ package io.tablestream.sql.internal.cdc;
 
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Selection;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Progress;
@@ -9,6 +10,7 @@ import io.tablestream.jobs.internal.Started;
 import io.tablestream.jobs.internal.TableCopy;
 import io.tablestream.jobs.internal.TableCopy.Flag;
 import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.CdcStrategies;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.engine.Engine;
@@ -53,7 +55,12 @@ record Ingest(Connections connections, CdcEntry table, StreamEntry stream) imple
         stream.topic() == null
             ? null
             : new Selection.Declared(
-                stream.cursor().shape(), table.loadFence() > 0 ? "" : stream.cursor().place()));
+                stream.cursor().shape(), table.loadFence() > 0 ? "" : stream.cursor().place()),
+        strategy());
+  }
+
+  Strategy strategy() {
+    return new CdcStrategies(connections.catalog()).of(table);
   }
 
   History history() {

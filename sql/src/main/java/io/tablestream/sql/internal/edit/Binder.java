@@ -54,6 +54,16 @@ public final class Binder {
   /** An input's index and its columns. */
   public record Planned(int input, List<Column> columns) {}
 
+  /** Returns the table or stream that a source is, or null if it is a query or renames columns. */
+  public static @Nullable Name named(Statement.From from) {
+    return from.columns().isEmpty() ? Sources.starOf(from.query()) : null;
+  }
+
+  /** Plans a source with all its columns. One that is a stream gets all its metadata. */
+  public static Planned whole(Statement.From from, boolean isStream, Context context) {
+    return new Sources(context, List.of()).whole(from, isStream);
+  }
+
   public static Bound bind(Statement.Write write, Context context) {
     TableName name = context.target();
     if (write instanceof Statement.CreateTable create) {

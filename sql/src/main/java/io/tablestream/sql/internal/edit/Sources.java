@@ -53,6 +53,29 @@ final class Sources {
     return context.query(new Fragment(tokens), metadata -> true);
   }
 
+  /** See {@link Binder#whole}. */
+  Binder.Planned whole(Statement.From from, boolean isStream) {
+    if (!from.columns().isEmpty()) {
+      return source(from, List.of());
+    }
+    List<Token> tokens = new ArrayList<>(from.query().tokens());
+    for (String name : isStream ? Metadata.NAMES : List.<String>of()) {
+      tokens.addAll(HEAD - 1, words(tokens.get(1), ",", name));
+    }
+    return context.query(new Fragment(tokens), metadata -> true);
+  }
+
+  /** Returns the name in {@code SELECT * FROM name}, or null for any other query. */
+  static @Nullable Name starOf(Fragment query) {
+    List<Token> tokens = query.tokens();
+    boolean star =
+        tokens.size() > HEAD
+            && tokens.get(0).is("SELECT")
+            && tokens.get(1).is("*")
+            && tokens.get(2).is("FROM");
+    return star ? named(Node.tree(tokens.subList(HEAD, tokens.size()))) : null;
+  }
+
   /** Plans a name or a READ_STREAM that stands in the FROM of a subquery. */
   Binder.Planned relation(List<Token> relation) {
     List<Token> tokens = new ArrayList<>(words(relation.get(0), "SELECT", "*", "FROM"));
@@ -80,12 +103,7 @@ final class Sources {
   /** Replaces the star of {@code SELECT * FROM name}, which lacks the sequence, by what is used. */
   private Fragment narrow(Fragment query, List<Column> implied) {
     List<Token> tokens = query.tokens();
-    boolean star =
-        tokens.size() > HEAD
-            && tokens.get(0).is("SELECT")
-            && tokens.get(1).is("*")
-            && tokens.get(2).is("FROM");
-    Name name = star ? named(Node.tree(tokens.subList(HEAD, tokens.size()))) : null;
+    Name name = starOf(query);
     if (name == null) {
       return query;
     }

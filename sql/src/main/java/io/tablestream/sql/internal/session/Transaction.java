@@ -77,7 +77,9 @@ final class Transaction implements AutoCloseable {
           "Change its source, or first run: DROP %s %s;".formatted(kept.keywords(), target));
     }
     StreamEntry stream = context.catalog().streams().find(target);
-    if (stream == null) {
+    if (stream == null && write instanceof Statement.Apply apply) {
+      edits.add(new ApplyChanges(context, reading, queries).bind(apply, new Names(target, null)));
+    } else if (stream == null) {
       edits.addAll(Binder.bind(write, new Names(target, null)).edits());
     } else {
       edits.add(produce(write, stream));

@@ -45,7 +45,7 @@ final class Writes {
       return;
     }
     try (Transaction transaction = new Transaction(context)) {
-      writes.forEach(write -> transaction.add(write, lookup.written(write.table())));
+      writes.forEach(write -> transaction.add(write, target(write)));
       finish(
           transaction,
           writes.get(0) instanceof Statement.Truncate
@@ -53,6 +53,13 @@ final class Writes {
               : null,
           out);
     }
+  }
+
+  /** APPLY CHANGES creates a table that is missing. */
+  private FullName target(Statement.Write write) {
+    return write instanceof Statement.Apply && lookup.findTable(write.table()) == null
+        ? lookup.placeTable(write.table())
+        : lookup.written(write.table());
   }
 
   /** Says the sentence, or for want of one how many rows were changed. */

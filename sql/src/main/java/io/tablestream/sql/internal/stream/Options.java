@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The options of a statement, checked against those that it knows. Keys are in lower case. */
@@ -21,8 +20,13 @@ public final class Options {
   public Options(String statement, Map<String, String> given, String... known) {
     this.given = given;
     this.statement = statement;
+    requireKnown(statement, given, List.of(known));
+  }
+
+  /** Refuses an option that is none of these. */
+  public static void requireKnown(String statement, Map<String, String> given, List<String> known) {
     for (String key : given.keySet()) {
-      if (Stream.of(known).noneMatch(key::equalsIgnoreCase)) {
+      if (known.stream().noneMatch(key::equalsIgnoreCase)) {
         throw new Fatal(
             "%s has no option '%s'.".formatted(statement, key),
             "Use " + String.join(", ", known) + ".");

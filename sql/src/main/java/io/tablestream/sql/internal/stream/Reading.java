@@ -42,6 +42,7 @@ public final class Reading implements AutoCloseable {
   private final Catalog catalog;
   private final Map<String, StreamEntry> streams = new TreeMap<>();
   private final Set<String> consumed = new HashSet<>();
+  private final List<StreamEntry> mentions = new ArrayList<>();
   private final Set<String> scanned = new HashSet<>();
   private final Map<String, Found> found = new HashMap<>();
   private final Map<String, String> snapshots = new HashMap<>();
@@ -56,9 +57,15 @@ public final class Reading implements AutoCloseable {
   /** Notes a stream that a query names, and whether a statement that writes would move it. */
   public void addStream(StreamEntry stream, boolean consumes) {
     streams.put(stream.id(), stream);
+    mentions.add(stream);
     if (consumes) {
       consumed.add(stream.id());
     }
+  }
+
+  /** Returns a stream for each time that one has been named so far. */
+  public List<StreamEntry> mentions() {
+    return List.copyOf(mentions);
   }
 
   /** Notes that a query names a table of this location. */

@@ -10,7 +10,7 @@ import java.util.Locale;
 /** Tells the statements apart, and parses the short ones. */
 final class Parser {
   private static final String STARTS =
-      "SELECT, WITH, VALUES, INSERT, UPDATE, DELETE, MERGE, TRUNCATE, CREATE, ALTER, DROP, SHOW,"
+      "SELECT, WITH, VALUES, INSERT, UPDATE, DELETE, MERGE, APPLY, TRUNCATE, CREATE, ALTER, DROP, SHOW,"
           + " DESC, USE, SET, RESET, EXPLAIN, EXECUTE or CALL";
 
   private final Cursor in;
@@ -73,9 +73,7 @@ final class Parser {
           "Each statement commits by itself. To commit several together, put them in EXECUTE"
               + " STATEMENT SET BEGIN ... END.");
     }
-    if (in.sees("APPLY", "CHANGES")) {
-      return in.unsupported("APPLY CHANGES", "Use MERGE, or CREATE CDC TABLE.");
-    }
+
     return in.expected("a statement", "A statement starts with " + STARTS + ".");
   }
 

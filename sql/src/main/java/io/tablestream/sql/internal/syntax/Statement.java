@@ -226,6 +226,9 @@ public sealed interface Statement {
   record Delete(Name table, @Nullable Ident alias, @Nullable From using, @Nullable Fragment where)
       implements Write {}
 
+  /** {@code APPLY CHANGES INTO t FROM source [WITH PROPERTIES (...)]}. */
+  record Apply(Name table, From from, Map<String, String> properties) implements Write {}
+
   /** {@code MERGE INTO}. */
   record Merge(Name table, @Nullable Ident alias, From using, Fragment on, List<When> clauses)
       implements Write {}

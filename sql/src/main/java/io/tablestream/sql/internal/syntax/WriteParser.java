@@ -7,6 +7,7 @@ import io.tablestream.sql.internal.syntax.Statement.Write;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -25,7 +26,7 @@ final class WriteParser {
   }
 
   boolean seesWrite() {
-    return in.seesAny("INSERT", "UPDATE", "DELETE", "MERGE");
+    return in.seesAny("INSERT", "UPDATE", "DELETE", "MERGE") || in.sees("APPLY", "CHANGES");
   }
 
   /** Reads a query that stands alone. */
@@ -133,6 +134,9 @@ final class WriteParser {
   }
 
   Write write() {
+    if (in.accept("APPLY", "CHANGES")) {
+      return apply();
+    }
     Token verb = in.take();
     Write write =
         verb.is("INSERT")
@@ -140,6 +144,21 @@ final class WriteParser {
             : verb.is("UPDATE") ? update() : verb.is("DELETE") ? delete() : merge();
     refuseReturning();
     return write;
+  }
+
+  private Write apply() {
+    in.expect("INTO");
+    Name table = in.name("a table's name");
+    in.expect("FROM");
+    if (!in.peek(1).is("WITH")) {
+      acceptStreamKeyword();
+    }
+    From from = source();
+    if (!in.accept("WITH")) {
+      return new Statement.Apply(table, from, Map.of());
+    }
+    in.accept("PROPERTIES");
+    return new Statement.Apply(table, from, in.options());
   }
 
   private Write insert() {
@@ -320,7 +339,7 @@ final class WriteParser {
       return in.ident("an alias");
     }
     boolean isKeyword =
-        in.seesAny("SET", "USING", "ON", "WHERE", "WHEN", "RETURNING", "END") || seesJoin();
+        in.seesAny("SET", "USING", "ON", "WHERE", "WHEN", "RETURNING", "END", "WITH") || seesJoin();
     return in.peek().isIdent() && !isKeyword ? in.take().ident() : null;
   }
 

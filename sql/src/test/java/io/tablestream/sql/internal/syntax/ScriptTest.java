@@ -158,7 +158,6 @@ class ScriptTest {
           CREATE SOURCE TABLE v (k INT) | 23 | needs a primary key
           CREATE SOURCE TABLE v (k INT PRIMARY KEY, n INT DEFAULT 1) | 23 | no defaults
           CREATE TABLE v (k INT PRIMARY KEY) WITH (kafka_topic = 'x') | 36 | write CREATE SOURCE TABLE
-          APPLY CHANGES INTO t FROM s | 1 | APPLY CHANGES is not supported
           INSERT INTO t SELECT * FROM s EMIT CHANGES | 31 | EMIT CHANGES here is not supported
           SELECT * FROM s EMIT CHANGES LIMIT x | 36 | a number of rows
           CREATE STREAM f AS SELECT 1 | 17 | CREATE STREAM ... AS SELECT is not supported

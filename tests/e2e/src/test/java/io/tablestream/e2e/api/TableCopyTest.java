@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.TableName;
 import io.tablestream.e2e.postgres.TwoDatabases;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.support.Address;
 import io.tablestream.jobs.internal.Submitted;
@@ -101,7 +102,8 @@ class TableCopyTest extends TwoDatabases {
         new Address(to),
         COPY,
         new Caller.InSql("run ALTER CDC TABLE t RELOAD", "give this table another name"),
-        null);
+        null,
+        Strategy.DEFAULT);
   }
 
   private void run(TableCopy copy, Flag... more) {

@@ -30,7 +30,6 @@ class SchemaChangesTest extends TwoDatabases {
   @CsvSource(
       delimiter = '|',
       value = {
-        "ALTER TABLE t ADD COLUMN c int DEFAULT 7 | it now has column \"c\" integer",
         "ALTER TABLE t RENAME COLUMN n TO k       | it no longer has column \"n\" integer",
         "ALTER TABLE t DROP COLUMN n              | it no longer has column \"n\" integer",
         "ALTER TABLE t ALTER COLUMN n TYPE bigint | it now has column \"n\" bigint",
@@ -68,6 +67,7 @@ class SchemaChangesTest extends TwoDatabases {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "ALTER TABLE t ADD COLUMN c int DEFAULT 7",
         "ALTER TABLE t ALTER COLUMN n TYPE int USING n + 1",
         "ALTER TABLE t DROP COLUMN n, ADD COLUMN n int",
         "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, m mood, n int); INSERT INTO t VALUES (9, 'sad', 9)",

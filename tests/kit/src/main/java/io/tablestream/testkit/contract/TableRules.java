@@ -41,12 +41,11 @@ interface TableRules extends Rules {
 
   @Test
   default void oneRefusalListsEveryExistingTableThatDoesNotFit() {
-    for (String table : List.of("lacking", "narrow", "unkeyed", "demanding", "filled", "blind")) {
+    for (String table : List.of("narrow", "unkeyed", "demanding", "filled", "blind")) {
       rig().source().execute("CREATE TABLE %s (id text PRIMARY KEY, n bigint)".formatted(table));
     }
     rig()
         .prepareTarget(
-            "CREATE TABLE public.lacking (id text PRIMARY KEY)",
             "CREATE TABLE public.narrow (id text PRIMARY KEY, n int)",
             "CREATE TABLE public.unkeyed (id text, n bigint)",
             "CREATE TABLE public.demanding (id text PRIMARY KEY, n bigint, own int NOT NULL)",
@@ -58,7 +57,6 @@ interface TableRules extends Rules {
     assertThatThrownBy(rig()::runOnce)
         .isInstanceOf(TableStreamException.class)
         .hasMessageContainingAll(
-            "public.lacking has no column \"n\"",
             "does not hold every bigint exactly",
             "public.unkeyed has no unique key on (\"id\")",
             "\"own\" of the target table public.demanding needs a value",

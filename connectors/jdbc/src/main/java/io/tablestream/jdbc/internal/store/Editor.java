@@ -10,6 +10,7 @@ import io.tablestream.internal.model.Column;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.strategy.Marks;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,7 @@ final class Editor {
     } else if (edit instanceof Edit.Create create) {
       create(create);
     } else {
+      Marks.forget(sql, dialect.base(), edit.table());
       transaction.execute((edit instanceof Edit.Drop ? "DROP TABLE " : "TRUNCATE ") + table);
     }
     return Outcome.NONE;
@@ -66,6 +68,9 @@ final class Editor {
       return new Outcome(0, transaction.execute(statement), 0, 0);
     }
     if (edit instanceof Edit.Delete delete) {
+      if (delete.using() == null && delete.where().equals(Expression.TRUE)) {
+        Marks.forget(sql, dialect.base(), edit.table());
+      }
       if (actor != null) {
         return actor.delete(transaction, delete);
       }

@@ -21,8 +21,10 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -104,6 +106,9 @@ public abstract class JdbcStore implements Store {
     String tables =
         edits.stream().map(edit -> edit.table().toString()).distinct().collect(joining(", "));
     AtomicReference<String> doing = new AtomicReference<>();
+    if (dialect.base().commitsAtDdl()) {
+      database.run("prepare " + tables, sql -> prepare(sql, edits, inputs));
+    }
     Sql.Work<List<Outcome>> work =
         sql -> {
           if (marker != null) {
@@ -116,11 +121,20 @@ public abstract class JdbcStore implements Store {
             dialect.useZone(sql, name(zone));
           }
           Transaction transaction = new Transaction(sql, dialect);
-          transaction.load(inputs, edits);
+          doing.set("prepare " + tables);
+          Map<Integer, Application> applications = prepare(sql, edits, inputs);
+          List<Edit> copying = new ArrayList<>(edits);
+          applications.forEach((index, application) -> copying.set(index, application.copying()));
+          doing.set("load the rows for " + tables);
+          transaction.load(inputs, copying);
           List<Outcome> outcomes = new ArrayList<>();
           for (Edit edit : edits) {
             doing.set(verb(edit) + " " + edit.table());
-            outcomes.add(new Editor(transaction).make(edit));
+            Application application = applications.get(outcomes.size());
+            outcomes.add(
+                application == null
+                    ? new Editor(transaction).make(edit)
+                    : application.run(transaction));
           }
           doing.set("commit the changes of " + tables);
           transaction.dropTemporaries();
@@ -131,10 +145,30 @@ public abstract class JdbcStore implements Store {
         };
     try {
       doing.set("change " + tables);
-      return database.use(sql -> sql.transaction(work));
+      // Two that apply changes to one table would each miss the other's new keys.
+      return database.use(
+          sql ->
+              edits.stream().anyMatch(Edit.Apply.class::isInstance)
+                  ? dialect
+                      .base()
+                      .exclusively(sql, "apply changes", locked -> locked.transaction(work))
+                  : sql.transaction(work));
     } catch (SQLException e) {
       throw database.explain(e, requireNonNull(doing.get()));
     }
+  }
+
+  /** Readies the table of each edit that applies changes, and returns those by their indexes. */
+  private Map<Integer, Application> prepare(Sql sql, List<Edit> edits, List<Input> inputs)
+      throws SQLException {
+    Map<Integer, Application> applications = new HashMap<>();
+    for (int i = 0; i < edits.size(); i++) {
+      if (edits.get(i) instanceof Edit.Apply apply) {
+        applications.put(
+            i, new Application(sql, dialect, apply, inputs.get(apply.input()).columns()));
+      }
+    }
+    return applications;
   }
 
   private static String verb(Edit edit) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
+import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Freshness;
@@ -95,6 +96,18 @@ public final class KafkaTarget implements Target {
       Set<TableName> replaced,
       Findings findings) {
     checkTransactions(run, findings);
+    Strategy strategy = run.strategy();
+    if (!tables.stream().allMatch(run::copies)) {
+      findings.problem(
+          "A Kafka target cannot have the strategy '%s': a topic gets the source's changes, by the source's key."
+              .formatted(strategy.describe()),
+          "Write to a database, or leave the strategy out. The format in the target's address says what a message holds: debezium, upsert or append.");
+    }
+    if (strategy.onSchemaChange() != Strategy.DEFAULT.onSchemaChange()) {
+      findings.problem(
+          "A Kafka target cannot have an on_schema_change: each message has the columns of its row.",
+          "Leave it out.");
+    }
     Fitting fitting = new Fitting(run, layout, topics, findings);
     if (run.source().contains(brokers.clusterId()) && fitting.feedsItself(tables)) {
       return new Fit(Set.of(), false); // Other remedies, such as --reload, would be the wrong ones.

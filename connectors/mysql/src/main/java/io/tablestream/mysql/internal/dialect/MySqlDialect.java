@@ -20,6 +20,7 @@ import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.StageQuery;
 import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.TargetTable;
+import io.tablestream.jdbc.internal.strategy.Spelling;
 import io.tablestream.mysql.internal.Server;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -60,6 +61,11 @@ public final class MySqlDialect implements Dialect {
         @Override
         public void reinsert(Sql sql, StageQuery query) throws SQLException {
           new Upsert(sql, query).reinsert();
+        }
+
+        @Override
+        public void complete(Sql sql, StageQuery query) throws SQLException {
+          new Upsert(sql, query).resolveUnchanged(true);
         }
 
         @Override
@@ -329,6 +335,11 @@ public final class MySqlDialect implements Dialect {
   @Override
   public String show(String value) {
     return "CAST(" + value + " AS CHAR)";
+  }
+
+  @Override
+  public Spelling spelling() {
+    return new MySqlSpelling(this);
   }
 
   @Override

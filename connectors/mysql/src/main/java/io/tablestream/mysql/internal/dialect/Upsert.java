@@ -105,7 +105,7 @@ final class Upsert {
    *
    * @param all if false, a value that its own target row holds is left there, uncopied
    */
-  private void resolveUnchanged(boolean all) throws SQLException {
+  void resolveUnchanged(boolean all) throws SQLException {
     if (query.lacking().isEmpty()) {
       return;
     }
@@ -119,7 +119,7 @@ final class Upsert {
     String lost =
         """
         SELECT %s FROM %s AS s
-        WHERE s.unchanged IS NOT NULL AND %s AND NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s) LIMIT 1
+        WHERE s.op = 'W' AND s.unchanged IS NOT NULL AND %s AND NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s) LIMIT 1
         """
             .formatted(query.keyText(), query.stage(), isLast(), query.table(), atOrigin);
     List<String> found = sql.texts(lost);

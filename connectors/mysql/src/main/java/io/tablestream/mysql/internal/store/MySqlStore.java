@@ -193,6 +193,13 @@ public final class MySqlStore extends JdbcStore {
     if (edit instanceof Edit.Drop) {
       return edit;
     }
+    if (edit instanceof Edit.Apply) {
+      connection.run("describe " + edit.table(), sql -> requireEditable(sql, edit));
+      if (describe(edit.table()) == null) {
+        checkName(edit.table());
+      }
+      return edit;
+    }
     Table table = edit instanceof Edit.OfRows rows ? rows.target() : describe(edit.table());
     if (table == null) {
       throw new Fatal("There is no table " + edit.table() + ".", "Check its name.");

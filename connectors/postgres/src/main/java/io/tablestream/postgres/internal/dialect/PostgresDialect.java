@@ -14,6 +14,7 @@ import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.TargetTable;
+import io.tablestream.jdbc.internal.strategy.Spelling;
 import io.tablestream.postgres.internal.Server;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -243,6 +244,18 @@ public final class PostgresDialect implements Dialect {
     if (!truncated) {
       sql.execute("VACUUM (SKIP_LOCKED, TRUNCATE false) " + stage);
     }
+  }
+
+  @Override
+  public Spelling spelling() {
+    return new PostgresSpelling(this);
+  }
+
+  /** Unlike a stage, it is left to autovacuum. */
+  @Override
+  public void createKept(Sql sql, String name, String columns) throws SQLException {
+    createHidden(sql, name, columns, true);
+    sql.execute("ALTER TABLE %s RESET (autovacuum_enabled)".formatted(name));
   }
 
   @Override

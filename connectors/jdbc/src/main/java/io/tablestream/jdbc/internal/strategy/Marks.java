@@ -1,0 +1,113 @@
+package io.tablestream.jdbc.internal.strategy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.support.Names;
+import io.tablestream.jdbc.internal.Dialect;
+import io.tablestream.jdbc.internal.Layout.Slot;
+import io.tablestream.jdbc.internal.ProgressTables;
+import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.TargetColumn;
+import io.tablestream.jdbc.internal.TargetTable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The highest sequence that a key has had, where its row in the target may not show that: above all
+ * after a delete. Marks belong to their table's rows, and not to a job or a statement. They stand
+ * in our schema, in a table whose name and columns are a stored format: a {@code kN} for each
+ * column of the key, and a {@code qN} for each of the sequence.
+ */
+public final class Marks {
+  private static final int FORMAT = 1;
+
+  private final Roles roles;
+  private final TableName name;
+
+  Marks(Dialect dialect, Roles roles) {
+    this.roles = roles;
+    this.name =
+        new TableName(
+            ProgressTables.SCHEMA,
+            prefix(dialect, roles.layout().target().name())
+                + Names.digest(
+                    Sql.quoteAll(Roles.names(roles.key())),
+                    Sql.quoteAll(Roles.names(roles.sequence()))));
+  }
+
+  private static String prefix(Dialect dialect, TableName table) {
+    TableName folded = dialect.fold(table);
+    return "marks" + FORMAT + "_" + Names.digest(folded.schema(), folded.table()) + "_";
+  }
+
+  /** Creates a table's marks if it needs any, or gives them the types that the table has now. */
+  public static void prepare(Sql sql, Dialect dialect, Roles roles) throws SQLException {
+    if (!roles.sequence().isEmpty()) {
+      new Marks(dialect, roles).prepare(sql, dialect);
+    }
+  }
+
+  private void prepare(Sql sql, Dialect dialect) throws SQLException {
+    String quoted = dialect.name(sql, name);
+    List<String> names = columns();
+    List<String> types = slots().stream().map(slot -> slot.column().stageType()).toList();
+    TargetTable found = dialect.inspect(sql, name);
+    if (found == null) {
+      dialect.createSchema(sql, ProgressTables.SCHEMA);
+      dialect.createKept(
+          sql,
+          quoted,
+          IntStream.range(0, names.size())
+              .mapToObj(i -> names.get(i) + " " + types.get(i))
+              .collect(joining(", ")));
+      dialect
+          .spelling()
+          .index(
+              sql,
+              quoted,
+              requireNonNull(dialect.inspect(sql, name)).columns().subList(0, roles.key().size()));
+      return;
+    }
+    for (int i = 0; i < names.size(); i++) {
+      TargetColumn column = found.columns().get(i);
+      if (!column.stageType().equals(types.get(i))) {
+        sql.execute(
+            "ALTER TABLE " + quoted + " " + dialect.spelling().changeType(column, types.get(i)));
+      }
+    }
+  }
+
+  /** Removes the marks of a table that has been emptied, dropped or made anew. */
+  public static void forget(Sql sql, Dialect dialect, TableName table) throws SQLException {
+    for (String own : dialect.tables(sql, ProgressTables.SCHEMA)) {
+      if (own.startsWith(prefix(dialect, table))) {
+        sql.execute("DELETE FROM " + dialect.name(sql, new TableName(ProgressTables.SCHEMA, own)));
+      }
+    }
+  }
+
+  TableName name() {
+    return name;
+  }
+
+  /** Returns what fills each of the {@link #columns}. */
+  List<Slot> slots() {
+    return Stream.concat(roles.key().stream(), roles.sequence().stream()).toList();
+  }
+
+  List<String> columns() {
+    return Stream.concat(
+            IntStream.range(0, roles.key().size()).mapToObj(i -> "k" + i),
+            IntStream.range(0, roles.sequence().size()).mapToObj(i -> "q" + i))
+        .toList();
+  }
+
+  /** Returns a value of the mark {@code t}. */
+  String value(Slot slot) {
+    return "t." + columns().get(slots().indexOf(slot));
+  }
+}

@@ -1,0 +1,99 @@
+package io.tablestream.deploy.internal.cli;
+
+import io.tablestream.internal.model.Strategy;
+import io.tablestream.jobs.LoadStrategy;
+import java.util.HashMap;
+import java.util.Map;
+import picocli.CommandLine.Option;
+
+/** The properties of a strategy, as options. They hold for every table of the replication. */
+final class StrategyOptions {
+  private final Map<String, String> properties = new HashMap<>();
+
+  @Option(
+      names = "--strategy",
+      paramLabel = "NAME",
+      description =
+          "How changes are kept: merge (the default), append, delete+insert, insert_overwrite, soft_delete or history.")
+  void strategy(String value) {
+    properties.put(Strategy.STRATEGY, value);
+  }
+
+  @Option(
+      names = "--unique-key",
+      paramLabel = "C[,C...]",
+      description = "The columns that identify a row (default: the source's key).")
+  void uniqueKey(String value) {
+    properties.put(Strategy.UNIQUE_KEY, value);
+  }
+
+  @Option(
+      names = "--partition-by",
+      paramLabel = "C[,C...]",
+      description = "For insert_overwrite: the columns of a partition.")
+  void partitionBy(String value) {
+    properties.put(Strategy.PARTITION_BY, value);
+  }
+
+  @Option(
+      names = "--sequence-by",
+      paramLabel = "C[,C...]",
+      description = "Pass over a change whose values here are lower than its key's so far.")
+  void sequenceBy(String value) {
+    properties.put(Strategy.SEQUENCE_BY, value);
+  }
+
+  @Option(
+      names = "--history-strategy",
+      paramLabel = "NAME",
+      description = "What makes a new version: commit (the default), timestamp or check.")
+  void historyStrategy(String value) {
+    properties.put(Strategy.HISTORY_STRATEGY, value);
+  }
+
+  @Option(
+      names = "--updated-at",
+      paramLabel = "C",
+      description = "For timestamp: the column that says when a row changed.")
+  void updatedAt(String value) {
+    properties.put(Strategy.UPDATED_AT, value);
+  }
+
+  @Option(
+      names = "--check-cols",
+      paramLabel = "C[,C...]",
+      description = "For check: the columns whose change makes a version (default: all).")
+  void checkCols(String value) {
+    properties.put(Strategy.CHECK_COLS, value);
+  }
+
+  @Option(
+      names = "--hard-deletes",
+      paramLabel = "POLICY",
+      description =
+          "What a delete does to a history: invalidate (the default), ignore or new_record.")
+  void hardDeletes(String value) {
+    properties.put(Strategy.HARD_DELETES, value);
+  }
+
+  @Option(
+      names = "--column-prefix",
+      paramLabel = "TEXT",
+      description = "What the names of a history's or a soft delete's own columns start with.")
+  void columnPrefix(String value) {
+    properties.put(Strategy.COLUMN_PREFIX, value);
+  }
+
+  @Option(
+      names = "--on-schema-change",
+      paramLabel = "POLICY",
+      description =
+          "If a table's columns differ from its target's: append_new_columns (the default), sync_all_columns, ignore or fail.")
+  void onSchemaChange(String value) {
+    properties.put(Strategy.ON_SCHEMA_CHANGE, value);
+  }
+
+  LoadStrategy read() {
+    return LoadStrategy.of(properties);
+  }
+}

@@ -1,0 +1,113 @@
+package io.tablestream.jobs;
+
+import io.tablestream.internal.model.Strategy;
+import io.tablestream.internal.support.Fatal;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.annotation.PublicEvolving;
+
+/**
+ * How a target table keeps its source's changes. Each method sets the SQL property of the same name
+ * and returns a new instance. A builder that is given one checks its properties against each other.
+ *
+ * <p>A column's name ignores letter case, unless it stands in double quotes.
+ */
+@PublicEvolving
+public final class LoadStrategy {
+  private final Map<String, String> properties;
+
+  private LoadStrategy(Map<String, String> properties) {
+    this.properties = Map.copyOf(properties);
+  }
+
+  /** Returns the one that has these properties, as in {@code WITH PROPERTIES}. */
+  public static LoadStrategy of(Map<String, String> properties) {
+    for (String key : properties.keySet()) {
+      if (!Strategy.KEYS.contains(key)) {
+        throw new Fatal(
+            "A strategy has no property '" + key + "'.",
+            "Use " + String.join(", ", Strategy.KEYS) + ".");
+      }
+    }
+    return new LoadStrategy(properties);
+  }
+
+  /** Keeps each key's last row. */
+  public static LoadStrategy merge() {
+    return named(Strategy.Method.MERGE);
+  }
+
+  /** Keeps every change, with its metadata. */
+  public static LoadStrategy append() {
+    return named(Strategy.Method.APPEND);
+  }
+
+  /** Replaces the rows of each key that a source transaction writes. */
+  public static LoadStrategy deleteInsert() {
+    return named(Strategy.Method.DELETE_INSERT);
+  }
+
+  /** Replaces the rows of each partition that a source transaction writes. */
+  public static LoadStrategy insertOverwrite(String... partitionBy) {
+    return named(Strategy.Method.INSERT_OVERWRITE).with(Strategy.PARTITION_BY, partitionBy);
+  }
+
+  /** Keeps each key's last row, and marks it when it is deleted. */
+  public static LoadStrategy softDelete() {
+    return named(Strategy.Method.SOFT_DELETE);
+  }
+
+  /** Keeps each committed version of a row, with the time for which it was valid. */
+  public static LoadStrategy history() {
+    return named(Strategy.Method.HISTORY);
+  }
+
+  /** Sets the columns that identify a row. The default is the source's key. */
+  public LoadStrategy uniqueKey(String... columns) {
+    return with(Strategy.UNIQUE_KEY, columns);
+  }
+
+  /** Passes over a change whose values of these columns are lower than its key's so far. */
+  public LoadStrategy sequenceBy(String... columns) {
+    return with(Strategy.SEQUENCE_BY, columns);
+  }
+
+  /** Makes a history's versions by this column's time, as {@code history_strategy = timestamp}. */
+  public LoadStrategy updatedAt(String column) {
+    return with(Strategy.UPDATED_AT, column);
+  }
+
+  /** Makes a version only if one of these columns changes, as {@code history_strategy = check}. */
+  public LoadStrategy checkCols(String... columns) {
+    return with(Strategy.CHECK_COLS, columns);
+  }
+
+  /** Takes {@code invalidate}, {@code ignore} or {@code new_record}. */
+  public LoadStrategy hardDeletes(String policy) {
+    return with(Strategy.HARD_DELETES, policy);
+  }
+
+  /** Takes {@code append_new_columns}, {@code sync_all_columns}, {@code ignore} or {@code fail}. */
+  public LoadStrategy onSchemaChange(String policy) {
+    return with(Strategy.ON_SCHEMA_CHANGE, policy);
+  }
+
+  /** Sets what the names of a history's or a soft delete's own columns start with. */
+  public LoadStrategy columnPrefix(String prefix) {
+    return with(Strategy.COLUMN_PREFIX, prefix);
+  }
+
+  private static LoadStrategy named(Strategy.Method method) {
+    return new LoadStrategy(Map.of(Strategy.STRATEGY, method.toString()));
+  }
+
+  private LoadStrategy with(String key, String... values) {
+    Map<String, String> more = new HashMap<>(properties);
+    more.put(key, String.join(",", values));
+    return new LoadStrategy(more);
+  }
+
+  Strategy read() {
+    return Strategy.of(properties);
+  }
+}
