@@ -55,6 +55,7 @@ final class Applier {
   private final Map<TableName, Layout> layouts = new HashMap<>();
   private final Map<String, Long> appliedSinceTidy = new HashMap<>();
   private Map<TableName, ProgressTables.Writing> writing = Map.of();
+  private final Set<String> noticed = new HashSet<>();
   private long attempt;
 
   /** The time of the current commit's loads, for one that has no row to tell it. */
@@ -291,7 +292,7 @@ final class Applier {
                       .count(
                           sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
               case REPLAY -> replayed.add(query);
-              case STRATEGY -> strategy(sql, query.layout()).stage(query);
+              case STRATEGY -> strategy(sql, query.layout()).stage(query, this::noticeOnce);
             }
           });
       FailurePoint.TABLE_APPLIED.pass();
@@ -307,6 +308,12 @@ final class Applier {
         throw Unusable.rows(query.staged().table().name(), query.staged().rows(), found);
       }
       appliedSinceTidy.merge(query.stage(), found, Long::sum);
+    }
+  }
+
+  private void noticeOnce(String notice) {
+    if (noticed.add(notice)) {
+      run.notices().accept(notice);
     }
   }
 

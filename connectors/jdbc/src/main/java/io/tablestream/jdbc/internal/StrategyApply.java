@@ -15,6 +15,7 @@ import io.tablestream.jdbc.internal.strategy.Workspace;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Brings a replication's load and stage to a table that is more than a copy. */
 final class StrategyApply {
@@ -73,12 +74,18 @@ final class StrategyApply {
             micros));
   }
 
-  void stage(StageQuery query) throws SQLException {
+  /** Applies a stage, and gives what the user should know of it to {@code notices}. */
+  void stage(StageQuery query, Consumer<String> notices) throws SQLException {
     String rows = "%s AS s WHERE %s".formatted(query.stage(), query.inBatches("s"));
     if (roles.needsOldRows()) {
       requireOldRows(rows);
     }
     if (!query.lacking().isEmpty()) {
+      if (!roles.sequence().isEmpty() || !roles.watched().containsAll(query.lacking())) {
+        notices.accept(
+            "The log lacks unchanged large values of %s, so they are taken from %s, whose strategy may have passed over a change of them. REPLICA IDENTITY FULL avoids that."
+                .formatted(layout.table().name(), layout.target().name()));
+      }
       complete(query, rows);
     }
     String select =

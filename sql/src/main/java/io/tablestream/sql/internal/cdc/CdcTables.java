@@ -89,7 +89,10 @@ public final class CdcTables {
         new Options(
             "CREATE CDC TABLE",
             properties,
-            Stream.concat(Strategy.KEYS.stream(), Stream.of(RELOAD, Options.WARN_AFTER, Options.ERROR_AFTER)).toArray(String[]::new));
+            Stream.concat(
+                    Strategy.KEYS.stream(),
+                    Stream.of(RELOAD, Options.WARN_AFTER, Options.ERROR_AFTER))
+                .toArray(String[]::new));
     Freshness limits = options.freshness();
     if (stream.definition().mode() == Mode.APPEND_ONLY) {
       throw new Fatal(

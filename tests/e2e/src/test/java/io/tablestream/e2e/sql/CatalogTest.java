@@ -12,6 +12,7 @@ import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.CdcEntry;
+import io.tablestream.sql.internal.catalog.CdcStrategies;
 import io.tablestream.sql.internal.catalog.DynamicEntries;
 import io.tablestream.sql.internal.catalog.DynamicEntry;
 import io.tablestream.sql.internal.catalog.FullName;
@@ -167,6 +168,17 @@ class CatalogTest {
                   Duration.ofMinutes(5),
                   Map.of("table.local-time-zone", "UTC"),
                   List.of("ADD JAR 'f.jar'")));
+    }
+  }
+
+  @Test
+  void aCdcTablesStrategyInTheFirstFormatIsRead() throws IOException, SQLException {
+    execute(
+        Files.readString(SAMPLE)
+            + Files.readString(SAMPLE.resolveSibling("catalog-cdc-strategies.sql")));
+    try (Catalog catalog = new Catalog.Place(home, null).open(notice -> {})) {
+      assertThat(new CdcStrategies(catalog).of(catalog.cdcTables().all().get(0)).describe())
+          .isEqualTo("history, check_cols (price, \"Name\")");
     }
   }
 
