@@ -60,6 +60,7 @@ class AppliedTest {
           "strategy=history check_cols=v hard_deletes=ignore",
           "strategy=history check_cols=v sequence_by=seq",
           "strategy=soft_delete unique_key=alt sequence_by=seq",
+          "strategy=soft_delete hard_deletes=ignore sequence_by=seq",
           "strategy=delete+insert sequence_by=seq",
           "strategy=delete+insert");
 

@@ -79,7 +79,9 @@ final class Model {
     if (!table.isEmpty() && !strategy.equals("insert_overwrite")) {
       changes.add(0, new Change("TRUNCATE", Map.of()));
     }
-    highest.clear();
+    if (!deletes.equals("ignore")) {
+      highest.clear();
+    }
     commit(changes, micros);
   }
 
@@ -130,12 +132,12 @@ final class Model {
   }
 
   private void accept(Change change, long micros) {
+    if (!change.writes() && deletes.equals("ignore")) {
+      return;
+    }
     if (change.type().equals("TRUNCATE")) {
       highest.clear();
       List.copyOf(live.keySet()).forEach(each -> remove(each, micros));
-      return;
-    }
-    if (!change.writes() && deletes.equals("ignore")) {
       return;
     }
     String of = keyOf(change.row());
@@ -159,9 +161,6 @@ final class Model {
   }
 
   private void remove(String of, long micros) {
-    if (deletes.equals("ignore")) {
-      return;
-    }
     live.remove(of);
     if (strategy.equals("soft_delete")) {
       Row row = requireNonNull(last(of));

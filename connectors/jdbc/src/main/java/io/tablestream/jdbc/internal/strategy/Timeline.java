@@ -80,8 +80,8 @@ final class Timeline {
     List<Truncate> truncates =
         work.sql()
             .list(
-                "SELECT r, ver, micros FROM %s WHERE op = %s ORDER BY r"
-                    .formatted(changes, Feed.TRUNCATE),
+                "SELECT r, ver, micros FROM %s WHERE op = %s AND %s ORDER BY r"
+                    .formatted(changes, Feed.TRUNCATE, deletes),
                 row -> new Truncate(row.getLong(1), row.getLong(2), row.getLong(3)));
     String keys =
         work.keep(
@@ -113,7 +113,7 @@ final class Timeline {
   }
 
   /** Returns an INSERT of events up to its FROM, from their {@code r, op, ver, micros, era}. */
-  private String insert(String start, Function<Slot, String> value) {
+  private String insert(String start, Function<Slot, String> value, Function<Slot, String> carry) {
     Spelling spelling = work.dialect().spelling();
     return "INSERT INTO %s (r, op, ver, micros, era, image, holder, %s) SELECT %s, %s, %s, %s"
         .formatted(
@@ -122,7 +122,7 @@ final class Timeline {
             start,
             history ? spelling.digest(roles.watched(), value) : "NULL",
             hasHolders ? spelling.digest(roles.layout().key(), value) : "NULL",
-            Workspace.list(carried, value));
+            Workspace.list(carried, carry));
   }
 
   private void addHeld(String keys, List<Match> matches, boolean all) throws SQLException {
@@ -136,7 +136,12 @@ final class Timeline {
                     Feed.INSERT,
                     Feed.DELETE,
                     history ? work.micros(Own.VALID_FROM) : "0"),
-            slot -> "t." + slot.quoted());
+            slot -> "t." + slot.quoted(),
+            // A deleted row's sequence is in its mark, unless a TRUNCATE has done away with that.
+            slot ->
+                roles.key().contains(slot)
+                    ? "t." + slot.quoted()
+                    : "CASE WHEN %s THEN t.%s END".formatted(roles.isLive("t"), slot.quoted()));
     if (all) {
       work.execute("%s FROM %s AS t WHERE %s".formatted(insert, work.target(), isCurrent));
     } else {
@@ -179,10 +184,10 @@ final class Timeline {
       work.execute(
           "%s FROM %s AND %s"
               .formatted(
-                  insert("r, op, ver, micros, " + era, Slot::staged),
+                  insert("r, op, ver, micros, " + era, Slot::staged, Slot::staged),
                   rows,
                   deletes ? "TRUE" : Feed.WRITES));
-      if (end != null && deletes) {
+      if (end != null) {
         work.execute(
             "INSERT INTO %1$s (r, op, ver, micros, era, %2$s) SELECT DISTINCT %3$s, %4$s, %5$s, %6$s, %7$s, %2$s FROM %8$s AND %9$s"
                 .formatted(
