@@ -59,9 +59,10 @@ class TransactionsTest extends IntoKafka {
   void aSecondJobFencesTheFirstInTheMiddleOfItsCommit() {
     rig.follow();
     CompletableFuture<ReplicationJob> second = new CompletableFuture<>();
+    CompletableFuture<List<String>> visible = new CompletableFuture<>();
     inItsTransaction(
         () -> {
-          assertCountedTo(0);
+          visible.complete(outline("t"));
           second.complete(rig.replication().build().start());
           await().atMost(Duration.ofMinutes(1)).until(() -> progress().fence() == 2);
         });
@@ -70,6 +71,7 @@ class TransactionsTest extends IntoKafka {
 
     assertThatThrownBy(rig.job()::await).hasMessageContaining("has taken over the target");
     try (ReplicationJob job = second.join()) {
+      assertThat(visible.join()).as("what a reader saw during the commit").hasSize(1);
       source.execute(UPDATE);
       MiniFlink.eventually(job.client(), () -> assertCountedTo(2));
     }
