@@ -65,6 +65,19 @@ public sealed interface Edit {
   /** Inserts all rows of an input. */
   record Insert(Table target, int input, List<Copy> columns) implements OfRows {}
 
+  /**
+   * Deletes every row whose key is exactly that of a row of an input, whatever its collation. Here
+   * NULL equals NULL, and every type has an equality.
+   */
+  record Remove(Table target, int input, List<Copy> key) implements OfRows {}
+
+  /**
+   * Updates some columns of the rows that a {@link Remove} would find, and inserts the input's
+   * other rows.
+   */
+  record Put(Table target, int input, List<Copy> columns, List<Copy> key, List<Copy> updated)
+      implements OfRows {}
+
   /** Inserts rows that the statement spells out. */
   record InsertValues(Table target, List<String> columns, List<List<Expression>> rows)
       implements OfRows {}

@@ -9,13 +9,18 @@ public final class Csv {
   private Csv() {}
 
   public static List<Json> parse(String message, char delimiter) {
+    return parse(message, delimiter, false);
+  }
+
+  /** With {@code spaced}, the spaces before a field belong to the delimiter. */
+  public static List<Json> parse(String message, char delimiter, boolean spaced) {
     int end = message.length();
     while (end > 0 && isBreak(message.charAt(end - 1))) {
       end--;
     }
     List<Json> fields = new ArrayList<>();
     for (int at = 0; ; at++) {
-      int start = at;
+      int start = spaced ? afterSpaces(message, at, end, delimiter) : at;
       at = afterSpaces(message, at, end, delimiter);
       if (at < end && message.charAt(at) == '"') {
         StringBuilder text = new StringBuilder();

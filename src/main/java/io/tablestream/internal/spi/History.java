@@ -5,6 +5,7 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -43,6 +44,23 @@ public interface History extends AutoCloseable {
    */
   default @Nullable Cursor reachBack(Table table, Instant time) {
     return null;
+  }
+
+  /**
+   * A snapshot, and the place from which the log leads on from it. For a table with a key, the
+   * snapshot may hold some of the changes after that place already.
+   *
+   * @param snapshot a token for the database's {@link Store} in this process; empty if any that is
+   *     taken from now on will do
+   */
+  record Pin(String place, String snapshot) {}
+
+  /**
+   * Takes a snapshot of tables that a slot shows. Until this connection is closed, it can read the
+   * log from there, however far the slot's owner releases it.
+   */
+  default Pin pin(String slot, List<Table> tables) {
+    return new Pin(now().place(), "");
   }
 
   /** Stops showing all tables but these. */

@@ -70,6 +70,11 @@ public interface Store extends AutoCloseable {
   /** Removes the marker of a transaction that has committed, and of which nobody will ask again. */
   void forget(String marker);
 
+  /** Returns what it does for a comparison, or null if it can only give all its rows. */
+  default @Nullable Comparing comparing() {
+    return null;
+  }
+
   @Override
   void close();
 }

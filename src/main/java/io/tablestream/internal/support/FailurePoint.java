@@ -47,7 +47,11 @@ public enum FailurePoint {
   /** A statement's target transaction is committed, and its streams have not moved. */
   EDITS_COMMITTED,
   /** A statement's streams have moved, and their log is not released. */
-  STREAMS_MOVED;
+  STREAMS_MOVED,
+  /** A comparison has its source's snapshot, and not yet its target's. */
+  SOURCE_PINNED,
+  /** A comparison has found its differences, and their repair has not begun. */
+  DIFFERENCES_FOUND;
 
   private static final Map<FailurePoint, Runnable> ARMED = new ConcurrentHashMap<>();
 

@@ -61,6 +61,23 @@ public final class Environments {
     }
   }
 
+  /** Returns one with no options of a replication's. */
+  public static StreamExecutionEnvironment plain(Configuration options) {
+    try {
+      StreamExecutionEnvironment env =
+          StreamExecutionEnvironment.getExecutionEnvironment(new Configuration(options));
+      Configuration all = new Configuration();
+      if (env instanceof LocalStreamEnvironment) {
+        addEmbeddedDefaults(all, options);
+      }
+      all.addAll(options);
+      env.configure(all);
+      return env;
+    } catch (IllegalArgumentException | IllegalConfigurationException e) {
+      throw new Fatal("A Flink option is wrong: " + e.getMessage(), "Check the -D options.", e);
+    }
+  }
+
   /** Gives a job of the caller's the options of a replication, where it has none of its own. */
   public static void addDefaults(StreamExecutionEnvironment env) {
     Configuration given = configuration(env);

@@ -68,7 +68,7 @@ public final class Benchmark implements Runnable {
   }
 
   private List<Workload> workloads() {
-    return List.of(new Load(), new Backlog(transactions));
+    return List.of(new Load(), new Backlog(transactions), new Compare());
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The tables of a DuckDB location. */
 final class DuckStore extends JdbcStore {
@@ -49,10 +50,11 @@ final class DuckStore extends JdbcStore {
    * the turn that this other scan needs.
    */
   @Override
-  public void scan(
+  protected void scan(
       Table table,
       List<Integer> columns,
       List<Match> matches,
+      String condition,
       String snapshot,
       Consumer<byte[]> rows) {
     String values =
@@ -60,7 +62,7 @@ final class DuckStore extends JdbcStore {
             .map(table.columns()::get)
             .map(column -> dialect.asText(Sql.quote(column.name()), column))
             .collect(joining(", "));
-    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").add(condition);
     List<Object> bound = new ArrayList<>();
     for (Match match : matches) {
       where.add(
@@ -97,5 +99,21 @@ final class DuckStore extends JdbcStore {
           "Make room in the temporary directory, or name another with -Djava.io.tmpdir.",
           e);
     }
+  }
+
+  @Override
+  protected <T> T query(@Nullable Table table, String snapshot, Sql.Work<T> work) {
+    return database.read(
+        "read " + (table == null ? "progress" : table.name()),
+        sql -> {
+          dialect.begin(sql);
+          return work.run(sql);
+        });
+  }
+
+  /** Nobody else can use the file while this thread has its turn. */
+  @Override
+  protected void steadily(Runnable work) {
+    database.run("read the tables", sql -> work.run());
   }
 }

@@ -10,6 +10,7 @@ import io.tablestream.jdbc.internal.Bulk;
 import io.tablestream.jdbc.internal.Dialect;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
+import io.tablestream.jdbc.internal.store.Hashing;
 import io.tablestream.jdbc.internal.store.StoreDialect;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -51,6 +52,23 @@ final class DuckStoreDialect implements StoreDialect {
   @Override
   public @Nullable Table describe(Sql sql, TableName name) throws SQLException {
     return DuckCatalog.describe(sql, base, name);
+  }
+
+  @Override
+  public List<TableName> derivedTables(Sql sql) throws SQLException {
+    return sql.list(
+        "SELECT schema_name, view_name FROM duckdb_views() WHERE database_name = current_database()",
+        row -> new TableName(row.getString(1), row.getString(2)));
+  }
+
+  @Override
+  public Hashing hashing() {
+    return new DuckHashing(this);
+  }
+
+  @Override
+  public boolean seeksRanges() {
+    return false;
   }
 
   /** Both would follow the machine's settings. */

@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A DuckDB file, which only one process can have open, even to read. Our threads use it in turns
  * through one connection. It is closed as soon as none needs it, and for a moment every few seconds
- * while they do, so that other processes can query it.
+ * while they do, so that other processes can query it; but not for a use within another.
  */
 final class SharedFile {
   private static final Logger LOG = LoggerFactory.getLogger(SharedFile.class);
@@ -79,7 +79,7 @@ final class SharedFile {
   private Connection open(Consumer<String> notices) throws SQLException {
     if (connection == null && System.nanoTime() - closedAt >= OTHERS_TURN.toNanos()) {
       turnStart = System.nanoTime();
-    } else if (System.nanoTime() - turnStart > LONGEST_TURN.toNanos()) {
+    } else if (turn.getHoldCount() == 1 && System.nanoTime() - turnStart > LONGEST_TURN.toNanos()) {
       close();
       Retry.pause(OTHERS_TURN);
       turnStart = System.nanoTime();

@@ -140,6 +140,21 @@ public final class ProgressTables {
     setFormat(sql, dialect, format, FORMAT);
   }
 
+  /** Returns the progress of all replications. */
+  public static List<Progress> readAll(Sql sql, Dialect dialect) throws SQLException {
+    return new ProgressTables(sql, dialect).readAll();
+  }
+
+  /**
+   * Waits for a replication's commit under way, and holds the next up until the transaction ends.
+   */
+  public static void hold(Sql sql, Dialect dialect, String name) throws SQLException {
+    sql.update(
+        "UPDATE %s SET step = step WHERE replication = ?"
+            .formatted(new ProgressTables(sql, dialect).progress),
+        name);
+  }
+
   List<Progress> readAll() throws SQLException {
     List<Progress> all = new ArrayList<>();
     if (exist()) {

@@ -4,10 +4,15 @@ import io.tablestream.deploy.internal.print.Words;
 import io.tablestream.deploy.internal.server.LocalPostgres;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
+import io.tablestream.jobs.Comparison;
+import io.tablestream.jobs.Difference;
 import io.tablestream.jobs.Replication;
+import io.tablestream.jobs.TableReport;
 import io.tablestream.jobs.internal.Submitted;
+import io.tablestream.jobs.internal.compare.Sentences;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -40,15 +45,15 @@ final class DemoCommand extends Subcommand {
               + " while money moves between them.");
       bank.startTransfers();
       boolean whole;
+      boolean equal;
       try (Submitted job = (Submitted) replication.build().start();
           Reporter reporter = new Reporter(job, false, this::notice)) {
         await(job, reporter::isFollowing);
         showChanges(bank, job);
         whole = showTotals(bank);
+        equal = prove(server, bank);
         bank.stopTransfers();
-        await(job, () -> bank.agree("SELECT count(*) FROM transfers"));
       }
-      boolean equal = prove(bank);
       replication.build().drop();
       result(equal && whole ? "\nThe copy equals the source." : "\nThe copy is wrong.");
       return equal && whole ? TableStreamCommand.DONE : TableStreamCommand.FOUND_SOMETHING;
@@ -93,20 +98,29 @@ final class DemoCommand extends Subcommand {
     return torn == 0;
   }
 
-  private boolean prove(DemoBank bank) throws SQLException {
-    result("\nThe rows of each table, and a checksum of all their values:");
-    boolean equal = true;
-    for (String table : List.of("accounts", "transfers", "branches")) {
-      String checksum =
-          "SELECT count(*) || ' rows, ' || left(md5(coalesce(string_agg(t::text, '' ORDER BY t), '')), 12) FROM "
-              + table
-              + " t";
-      String source = bank.source().text(checksum);
-      String copy = bank.copy().text(checksum);
-      result("  %-10s source: %-26s copy: %s".formatted(table, source, copy));
-      equal &= source.equals(copy);
-    }
-    return equal;
+  /** Money goes on moving meanwhile, and so some rows are always in flight. */
+  private boolean prove(LocalPostgres server, DemoBank bank) throws SQLException {
+
+    bank.copy().execute("INSERT INTO branches VALUES (5, 'Lima')");
+    result(
+        "\nSomeone adds a row to the copy by hand. While money moves, compare --repair finds it:");
+    long found = compare(server, true);
+    result("\nAnd compare, once more:");
+    return compare(server, false) == 0 && found == 1;
+  }
+
+  private long compare(LocalPostgres server, boolean repair) {
+    List<Difference> first = new ArrayList<>();
+    Comparison.Builder comparison =
+        Comparison.builder()
+            .from(server.address(DemoBank.SOURCE))
+            .to(server.address(DemoBank.COPY))
+            .tables("public.*")
+            .onNotice(this::notice)
+            .onDifference(Sentences.SHOWN, first::add);
+    List<TableReport> reports = (repair ? comparison.repair() : comparison).build().run();
+    Sentences.of(reports, first, repair).forEach(line -> result("  " + line));
+    return reports.stream().mapToLong(TableReport::differences).sum();
   }
 
   private interface Condition {

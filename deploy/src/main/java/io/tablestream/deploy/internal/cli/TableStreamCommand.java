@@ -26,6 +26,7 @@ import picocli.CommandLine.Option;
       ReplicateCommand.class,
       StatusCommand.class,
       CheckCommand.class,
+      CompareCommand.class,
       DropCommand.class,
       SqlCommand.class,
       MaintainCommand.class

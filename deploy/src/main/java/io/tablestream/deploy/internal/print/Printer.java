@@ -23,7 +23,7 @@ public final class Printer implements Output {
   private static final int FILE_TYPE = 0170000;
   private static final int PIPE = 0010000;
 
-  private interface Writing {
+  interface Writing {
     void run() throws IOException;
   }
 
@@ -114,11 +114,18 @@ public final class Printer implements Output {
     }
   }
 
-  /** A reader that has left wants no more, but a full disk has lost what was wanted. */
   private void write(Writing writing) {
+    attempt(
+        () -> {
+          writing.run();
+          out.flush();
+        });
+  }
+
+  /** A reader that has left wants no more, but a full disk has lost what was wanted. */
+  static void attempt(Writing writing) {
     try {
       writing.run();
-      out.flush();
     } catch (IOException e) {
       if (!isClosedPipe(e)) {
         throw new Fatal(

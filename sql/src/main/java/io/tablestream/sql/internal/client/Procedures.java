@@ -23,6 +23,8 @@ public final class Procedures {
         new Execute(runner),
         "run_file",
         new RunFile(runner),
+        "compare",
+        new Compare(runner),
         "maintain",
         new Maintain(runner));
   }
@@ -68,6 +70,39 @@ public final class Procedures {
                 .formatted(path, e.getClass().getSimpleName()),
             "Give a script's path on the machine of the SQL client, or of the gateway.");
       }
+    }
+  }
+
+  /** Does what the command {@code compare} does. A location's name may stand for an address. */
+  public static final class Compare implements Procedure {
+    private final Runner runner;
+
+    Compare(Runner runner) {
+      this.runner = runner;
+    }
+
+    public String[] call(
+        ProcedureContext context,
+        @Nullable String from,
+        @Nullable String to,
+        @Nullable String tables) {
+      return call(context, from, to, tables, "");
+    }
+
+    /** Takes options as {@code 'key=a,b; repair=true'}. */
+    public String[] call(
+        ProcedureContext context,
+        @Nullable String from,
+        @Nullable String to,
+        @Nullable String tables,
+        @Nullable String options) {
+      return runner.compare(
+          context,
+          new CompareArguments(
+              given(from, "compare"),
+              given(to, "compare"),
+              given(tables, "compare"),
+              given(options, "compare")));
     }
   }
 

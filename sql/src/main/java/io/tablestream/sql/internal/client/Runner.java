@@ -1,8 +1,16 @@
 package io.tablestream.sql.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.jobs.Difference;
+import io.tablestream.jobs.TableReport;
 import io.tablestream.jobs.internal.Environments;
+import io.tablestream.jobs.internal.compare.CompareJob;
+import io.tablestream.jobs.internal.compare.Planning;
+import io.tablestream.jobs.internal.compare.Request;
+import io.tablestream.jobs.internal.compare.Sentences;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.connector.StatementFailure;
 import io.tablestream.sql.internal.engine.Engine;
@@ -10,6 +18,7 @@ import io.tablestream.sql.internal.session.Session;
 import io.tablestream.sql.internal.syntax.Script;
 import io.tablestream.sql.internal.syntax.Statement;
 import java.security.CodeSource;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +39,7 @@ final class Runner implements AutoCloseable {
 
   private final Catalog.Place place;
   private final ClassLoader loader;
+  private @Nullable Engine engine;
   private @Nullable Session session;
   private volatile Lines lines = new Lines();
 
@@ -71,6 +81,25 @@ final class Runner implements AutoCloseable {
         });
   }
 
+  String[] compare(ProcedureContext context, CompareArguments arguments) {
+    return run(
+        context,
+        (started, out) -> {
+          Request request;
+          try (Catalog catalog = place.open(this::notice)) {
+            request = arguments.request(catalog);
+          }
+          List<Difference> first = new ArrayList<>();
+          List<TableReport> reports =
+              CompareJob.run(
+                  Planning.plan(request, this::notice),
+                  requireNonNull(engine).environment(new Configuration()),
+                  this::notice,
+                  first::add);
+          Sentences.of(reports, first, request.repairs()).forEach(out::done);
+        });
+  }
+
   String[] maintain(ProcedureContext context) {
     return run(context, (started, out) -> started.maintain(out::done));
   }
@@ -80,8 +109,8 @@ final class Runner implements AutoCloseable {
     // The session's planner outlives the statement's class loader, so it takes the catalog's.
     try (TemporaryClassLoaderContext unused = TemporaryClassLoaderContext.of(loader)) {
       if (session == null) {
-        session =
-            new Session(place, new Engine(cluster(context), new Configuration()), this::notice);
+        engine = new Engine(cluster(context), new Configuration());
+        session = new Session(place, engine, this::notice);
         session.runCdcTables();
       }
       Session started = session;

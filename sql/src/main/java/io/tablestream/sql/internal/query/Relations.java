@@ -1,5 +1,6 @@
 package io.tablestream.sql.internal.query;
 
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.sql.internal.syntax.Fragment;
 import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
@@ -13,6 +14,11 @@ public interface Relations {
    * query's.
    */
   Relation find(Name name, Mention mention);
+
+  /** Returns the differences between two tables, or throws. */
+  default Known compare(CompareCall call) {
+    throw new Fatal("COMPARE cannot stand in this query.", "Use it in a SELECT of its own.");
+  }
 
   /** How a name is mentioned. */
   enum Mention {

@@ -10,6 +10,7 @@ import io.tablestream.sql.internal.query.Relations.Mention;
 import io.tablestream.sql.internal.query.Relations.View;
 import io.tablestream.sql.internal.syntax.Faults;
 import io.tablestream.sql.internal.syntax.FlinkText;
+import io.tablestream.sql.internal.syntax.Ident;
 import io.tablestream.sql.internal.syntax.Name;
 import io.tablestream.sql.internal.syntax.Token;
 import java.util.ArrayList;
@@ -39,6 +40,16 @@ final class Tables {
     List<Node> inner = group.inner();
     if (function.is("TABLE") && inner.size() == 2 && inner.get(0).is("READ_STREAM")) {
       return stream(inner.get(1), end + 1, scope);
+    }
+    boolean wrapped = function.is("TABLE") && inner.size() == 2;
+    if (wrapped
+        ? CompareCall.isCalled(inner.get(0), inner.get(1))
+        : CompareCall.isCalled(function, group)) {
+      Known differences = scope.relations.compare(CompareCall.of(wrapped ? inner.get(1) : group));
+      return new Table(
+          new Name(List.of(new Ident("compare", false))),
+          known(differences, function.token()),
+          end + 1);
     }
     return function.is("READ_STREAM") ? stream(group, end + 1, scope) : null;
   }

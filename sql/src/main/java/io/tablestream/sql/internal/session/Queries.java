@@ -2,17 +2,25 @@ package io.tablestream.sql.internal.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Address;
+import io.tablestream.jobs.internal.compare.Planning;
+import io.tablestream.jobs.internal.compare.Request;
 import io.tablestream.sql.internal.catalog.FullName;
 import io.tablestream.sql.internal.catalog.Mode;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.catalog.TopicTable;
 import io.tablestream.sql.internal.engine.Planner;
 import io.tablestream.sql.internal.engine.Query;
+import io.tablestream.sql.internal.query.CompareCall;
 import io.tablestream.sql.internal.query.Mended;
 import io.tablestream.sql.internal.query.Mender;
 import io.tablestream.sql.internal.query.Relations;
+import io.tablestream.sql.internal.query.Relations.Known;
+import io.tablestream.sql.internal.query.Relations.Mention;
+import io.tablestream.sql.internal.read.CompareScan;
 import io.tablestream.sql.internal.read.NumberedScan;
 import io.tablestream.sql.internal.read.Scan;
 import io.tablestream.sql.internal.read.StreamRange;
@@ -60,8 +68,41 @@ class Queries {
   }
 
   private Relations relations(Lookup lookup) {
-    return (name, mention) ->
-        find(lookup, name, mention, mention != Relations.Mention.STREAM_UNCONSUMED);
+    return new Relations() {
+      @Override
+      public Relation find(Name name, Mention mention) {
+        return Queries.this.find(lookup, name, mention, mention != Mention.STREAM_UNCONSUMED);
+      }
+
+      @Override
+      public Known compare(CompareCall call) {
+        return context.settings().isOfTable()
+            ? Relations.super.compare(call)
+            : differences(lookup, call);
+      }
+    };
+  }
+
+  private Relations.Known differences(Lookup lookup, CompareCall call) {
+    FullName target = lookup.table(call.target());
+    FullName input = call.input() == null ? target : lookup.table(call.input());
+    Request.Builder request =
+        new Request.Builder()
+            .tables(List.of(TablePattern.exactly(input.inLocation())))
+            .to(address(target))
+            .targetTable(TablePattern.exactly(target.inLocation()))
+            .most(Long.MAX_VALUE);
+    if (call.input() == null) {
+      request.from("file:" + call.file());
+    } else {
+      request.from(address(input));
+    }
+    call.options().forEach(request::set);
+    List.of(input, target).forEach(this::keepUp);
+    return known(
+        new FullName("", new TableName("compare", String.valueOf(scans.size()))),
+        true,
+        () -> new CompareScan(Planning.plan(request.build(), context::notice)));
   }
 
   private Relations.Relation find(
@@ -104,11 +145,16 @@ class Queries {
     return table;
   }
 
-  Relations.Relation table(FullName name) {
+  /** Has a table that is kept from a topic brought up to date before it is read. */
+  private void keepUp(FullName name) {
     TopicTable kept = context.catalog().topicTables().find(name);
     if (kept != null && !context.settings().isOfTable()) {
       reading.addFirst(name, () -> new TopicTableUpkeep(context).beforeQuery(kept));
     }
+  }
+
+  Relations.Relation table(FullName name) {
+    keepUp(name);
     reading.addTables(name.location());
     return known(
         name,

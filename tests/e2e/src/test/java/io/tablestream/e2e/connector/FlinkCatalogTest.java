@@ -198,7 +198,7 @@ class FlinkCatalogTest extends TableApi {
     assertRefused("CALL sys.run_file('" + home.resolve("none") + "')", "cannot be read");
     assertRefused("CALL sys.`execute`(CAST(NULL AS STRING))", "is NULL");
     assertThat(select("SHOW PROCEDURES FROM sys"))
-        .containsExactly("execute", "maintain", "run", "run_file");
+        .containsExactly("compare", "execute", "maintain", "run", "run_file");
   }
 
   @Test

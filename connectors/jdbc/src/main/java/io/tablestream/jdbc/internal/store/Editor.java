@@ -53,6 +53,13 @@ final class Editor {
   }
 
   private Outcome change(Edit.OfRows edit, String table) throws SQLException {
+    if (edit instanceof Edit.Remove remove) {
+      return new Patcher(transaction, remove.target(), remove.input(), remove.key()).remove();
+    }
+    if (edit instanceof Edit.Put put) {
+      return new Patcher(transaction, put.target(), put.input(), put.key())
+          .put(put.columns(), put.updated());
+    }
     Actor actor = dialect.actor();
     if (edit instanceof Edit.Update update) {
       if (actor != null) {

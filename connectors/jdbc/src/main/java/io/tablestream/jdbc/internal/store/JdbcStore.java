@@ -8,6 +8,7 @@ import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.edit.Outcome;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Comparing;
 import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.support.FailurePoint;
@@ -35,6 +36,7 @@ public abstract class JdbcStore implements Store {
   private final Database database;
   private final StoreDialect dialect;
   private ZoneId zone = ZoneOffset.UTC;
+  private Sql.Step first = sql -> {};
 
   protected JdbcStore(Database database, StoreDialect dialect) {
     this.database = database;
@@ -91,12 +93,46 @@ public abstract class JdbcStore implements Store {
   }
 
   @Override
-  public abstract void scan(
+  public void scan(
       Table table,
       List<Integer> columns,
       List<Match> matches,
       String snapshot,
+      Consumer<byte[]> rows) {
+    scan(table, columns, matches, "TRUE", snapshot, rows);
+  }
+
+  /** Gives only the rows that also meet a condition, which has no parameters. */
+  protected abstract void scan(
+      Table table,
+      List<Integer> columns,
+      List<Match> matches,
+      String condition,
+      String snapshot,
       Consumer<byte[]> rows);
+
+  /** Runs queries that have small results in a snapshot: of a table, or with null of our own. */
+  protected abstract <T> T query(@Nullable Table table, String snapshot, Sql.Work<T> work);
+
+  /** See {@link Comparing#steadily}. */
+  protected void steadily(Runnable work) {
+    work.run();
+  }
+
+  @Override
+  public Comparing comparing() {
+    return new JdbcComparing(this, database, dialect);
+  }
+
+  /** Makes edits in a transaction that begins with a step. */
+  void editAfter(Sql.Step step, List<Edit> edits, List<Input> inputs) {
+    first = step;
+    try {
+      edit(edits, inputs, null);
+    } finally {
+      first = sql -> {};
+    }
+  }
 
   @Override
   public List<Outcome> edit(List<Edit> edits, List<Input> inputs, @Nullable String marker) {
@@ -115,6 +151,7 @@ public abstract class JdbcStore implements Store {
             doing.set(Markers.DOING);
             new Markers(sql, dialect.base()).claim(marker);
           }
+          first.run(sql);
           doing.set("load the rows for " + tables);
           dialect.begin(sql);
           if (!zone.normalized().equals(ZoneOffset.UTC)) {

@@ -28,6 +28,16 @@ public interface StoreDialect {
   /** Describes a table or a view. Its key, if it has one, tells all of its rows apart. */
   @Nullable Table describe(Sql sql, TableName name) throws SQLException;
 
+  /** Returns those of them whose rows are another table's: views and partitions. */
+  List<TableName> derivedTables(Sql sql) throws SQLException;
+
+  Hashing hashing();
+
+  /** Returns whether a primary key's index finds the rows of many stretches of its first column. */
+  default boolean seeksRanges() {
+    return true;
+  }
+
   /** Sets up the transaction of an edit. */
   void begin(Sql sql) throws SQLException;
 

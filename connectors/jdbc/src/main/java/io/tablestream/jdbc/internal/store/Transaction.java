@@ -55,6 +55,8 @@ public final class Transaction {
     for (Edit edit : edits) {
       if (edit instanceof Edit.Insert insert && insert.input() == input) {
         copies.addAll(insert.columns());
+      } else if (edit instanceof Edit.Put put && put.input() == input) {
+        copies.addAll(put.columns());
       } else if (edit instanceof Edit.Merge merge && merge.source().input() == input) {
         merge.clauses().forEach(clause -> copies.addAll(Merger.copies(clause)));
       }

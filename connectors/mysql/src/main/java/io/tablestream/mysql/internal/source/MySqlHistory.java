@@ -24,8 +24,10 @@ import io.tablestream.internal.support.Retry;
 import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.Binlog;
 import io.tablestream.mysql.internal.binlog.LogEvent;
+import io.tablestream.mysql.internal.store.SharedSnapshot;
 import io.tablestream.mysql.internal.types.Catalog;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,6 +40,7 @@ public final class MySqlHistory implements History {
   private final Server server;
   private final Consumer<String> notices;
   private final MySqlSource source;
+  private final List<SharedSnapshot> pinned = new ArrayList<>();
 
   /** The place before the last transaction that a read has given changes of. */
   private @Nullable Place stopped;
@@ -102,6 +105,15 @@ public final class MySqlHistory implements History {
             "search the binary log",
             sql -> LogFiles.at(sql, server, time, "Name that time or a later one."));
     return new Cursor(new Moment(place.toString(), Times.micros(time)), Shape.of(table).toString());
+  }
+
+  @Override
+  public Pin pin(String slot, List<Table> tables) {
+    Server reader = server.another();
+    SharedSnapshot snapshot = SharedSnapshot.of(reader);
+    pinned.add(snapshot);
+    Place before = new Window(server, tables, notices).open(List.of(reader)).before();
+    return new Pin(before.toString(), snapshot.token());
   }
 
   @Override
@@ -231,6 +243,7 @@ public final class MySqlHistory implements History {
 
   @Override
   public void close() {
+    pinned.forEach(SharedSnapshot::close);
     source.close();
   }
 }

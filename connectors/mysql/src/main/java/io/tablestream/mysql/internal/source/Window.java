@@ -39,8 +39,12 @@ final class Window {
   private static final Set<Integer> DENIED = Set.of(1044, 1227);
   private static final Duration AFTER_LOCK_WAIT = Duration.ofSeconds(1);
 
-  /** The place, and what makes each changed table's snapshots match it. */
-  record Found(Place place, long micros, Map<TableName, Overlay> overlays) {}
+  /**
+   * The place, and what makes each changed table's snapshots match it.
+   *
+   * @param before every snapshot holds all before it, and of a table without a key nothing after
+   */
+  record Found(Place before, Place place, long micros, Map<TableName, Overlay> overlays) {}
 
   private final Server server;
   private final List<Table> tables;
@@ -157,7 +161,7 @@ final class Window {
         }
         decoder.decode(event, change -> add(change, overlays));
       }
-      return usable ? new Found(decoder.place(), micros, overlays) : null;
+      return usable ? new Found(before, decoder.place(), micros, overlays) : null;
     } catch (Enough tooMuch) {
       return null;
     } catch (Doubt.Raised raised) {

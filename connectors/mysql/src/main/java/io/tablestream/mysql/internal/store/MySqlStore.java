@@ -62,10 +62,11 @@ public final class MySqlStore extends JdbcStore {
   }
 
   @Override
-  public void scan(
+  protected void scan(
       Table table,
       List<Integer> columns,
       List<Match> matches,
+      String condition,
       String snapshot,
       Consumer<byte[]> rows) {
     List<Integer> key =
@@ -83,11 +84,23 @@ public final class MySqlStore extends JdbcStore {
             false);
     SharedSnapshot shared = SharedSnapshot.find(snapshot);
     if (shared != null) {
-      shared.scan(wanted, matches, rows);
+      shared.scan(wanted, matches, condition, rows);
       return;
     }
     try (Scanner own = new Scanner(readers.get())) {
-      own.scan(wanted, matches, rows);
+      own.scan(wanted, matches, condition, rows);
+    }
+  }
+
+  @Override
+  protected <T> T query(@Nullable Table table, String snapshot, Sql.Work<T> work) {
+    String subject = table == null ? "progress" : table.name().toString();
+    SharedSnapshot shared = SharedSnapshot.find(snapshot);
+    if (shared != null) {
+      return shared.query(subject, work);
+    }
+    try (Scanner own = new Scanner(readers.get())) {
+      return own.query(subject, work);
     }
   }
 

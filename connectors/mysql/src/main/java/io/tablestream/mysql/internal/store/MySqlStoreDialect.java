@@ -11,6 +11,7 @@ import io.tablestream.jdbc.internal.Bulk;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.store.Actor;
+import io.tablestream.jdbc.internal.store.Hashing;
 import io.tablestream.jdbc.internal.store.StoreDialect;
 import io.tablestream.jdbc.internal.store.Transaction;
 import io.tablestream.mysql.internal.dialect.InsertBulk;
@@ -87,6 +88,18 @@ final class MySqlStoreDialect implements StoreDialect {
             .map(column -> generated.contains(column.name()) ? computed(column) : column)
             .toList();
     return new Table(name, columns, table.key(), false, table.product(), table.version(), false);
+  }
+
+  @Override
+  public List<TableName> derivedTables(Sql sql) throws SQLException {
+    return sql.list(
+        "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type <> 'BASE TABLE'",
+        row -> new TableName(row.getString(1), row.getString(2)));
+  }
+
+  @Override
+  public Hashing hashing() {
+    return new MySqlHashing();
   }
 
   private static Column computed(Column column) {

@@ -42,8 +42,8 @@ final class Scanner implements AutoCloseable {
   }
 
   /** Gives the matching rows of a table that has only the columns which are wanted. */
-  void scan(Table table, List<Match> matches, Consumer<byte[]> rows) {
-    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+  void scan(Table table, List<Match> matches, String condition, Consumer<byte[]> rows) {
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").add(condition);
     List<Object> bound = new ArrayList<>();
     for (Match match : matches) {
       Column column = match.column();
@@ -59,22 +59,27 @@ final class Scanner implements AutoCloseable {
         bound.addAll(column.kind() == Kind.DATE ? match.values() : match.objects());
       }
     }
+    query(
+        table.name().toString(),
+        sql -> {
+          new RowReader(table, charsets)
+              .read(sql, "FROM " + Sql.quote(table.name()) + where, rows, bound.toArray());
+          return true;
+        });
+  }
+
+  <T> T query(String subject, Sql.Work<T> work) {
     try {
-      server.use(
-          sql -> {
-            new RowReader(table, charsets)
-                .read(sql, "FROM " + Sql.quote(table.name()) + where, rows, bound.toArray());
-            return true;
-          });
+      return server.use(work);
     } catch (SQLException e) {
       if (e.getErrorCode() == NEWER_THAN_SNAPSHOT) {
         throw new Fatal(
             "%s was truncated, rewritten or replaced after the statement began, so its rows of that moment are gone."
-                .formatted(table.name()),
+                .formatted(subject),
             "Run the statement again.",
             e);
       }
-      throw StoreConnection.explain(server, e, "read " + table.name());
+      throw StoreConnection.explain(server, e, "read " + subject);
     }
   }
 

@@ -3,7 +3,10 @@ package io.tablestream.mysql.internal.store;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Match;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
+import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.store.Trouble;
+import io.tablestream.mysql.internal.Server;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -28,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * scans of this process take turns on the one that has it. Each goes through a temporary file, or a
  * consumer that waits for another scan would hold the turn that this other scan needs.
  */
-final class SharedSnapshot implements AutoCloseable {
+public final class SharedSnapshot implements AutoCloseable {
   private static final Map<String, SharedSnapshot> OPEN = new ConcurrentHashMap<>();
 
   private final String token = UUID.randomUUID().toString();
@@ -40,13 +43,22 @@ final class SharedSnapshot implements AutoCloseable {
   }
 
   static SharedSnapshot take(Scanner scanner) {
-    SharedSnapshot snapshot = new SharedSnapshot(scanner);
     try {
       scanner.holdSnapshot();
     } catch (RuntimeException e) {
       scanner.close();
       throw e;
     }
+    return share(scanner);
+  }
+
+  /** Takes over a connection that is in a snapshot. */
+  public static SharedSnapshot of(Server reader) {
+    return share(new Scanner(reader));
+  }
+
+  private static SharedSnapshot share(Scanner scanner) {
+    SharedSnapshot snapshot = new SharedSnapshot(scanner);
     OPEN.put(snapshot.token, snapshot);
     return snapshot;
   }
@@ -56,11 +68,24 @@ final class SharedSnapshot implements AutoCloseable {
     return OPEN.get(token);
   }
 
-  String token() {
+  public String token() {
     return token;
   }
 
-  void scan(Table table, List<Match> matches, Consumer<byte[]> rows) {
+  <T> T query(String subject, Sql.Work<T> work) {
+    try {
+      turn.lockInterruptibly();
+    } catch (InterruptedException e) {
+      throw Retry.interrupted(e);
+    }
+    try {
+      return scanner.query(subject, work);
+    } finally {
+      turn.unlock();
+    }
+  }
+
+  void scan(Table table, List<Match> matches, String condition, Consumer<byte[]> rows) {
     try (FileChannel file =
         FileChannel.open(
             Files.createTempFile("tablestream-scan-", ".rows"),
@@ -71,7 +96,7 @@ final class SharedSnapshot implements AutoCloseable {
           new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
       turn.lockInterruptibly();
       try {
-        scanner.scan(table, matches, row -> write(out, row));
+        scanner.scan(table, matches, condition, row -> write(out, row));
       } finally {
         turn.unlock();
       }

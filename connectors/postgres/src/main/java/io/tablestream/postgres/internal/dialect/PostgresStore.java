@@ -18,6 +18,7 @@ import java.util.StringJoiner;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
@@ -76,10 +77,11 @@ public final class PostgresStore extends JdbcStore {
 
   /** On a connection of its own, since only closing that ends a COPY at once. */
   @Override
-  public void scan(
+  protected void scan(
       Table table,
       List<Integer> columns,
       List<Match> matches,
+      String condition,
       String snapshot,
       Consumer<byte[]> rows) {
     String query =
@@ -92,7 +94,7 @@ public final class PostgresStore extends JdbcStore {
           "read " + table.name(),
           sql -> {
             begin(sql, table.name(), query, snapshot);
-            String where = where(sql, matches);
+            String where = where(sql, matches, condition);
             CopyOut copy =
                 sql.connection()
                     .unwrap(PGConnection.class)
@@ -107,9 +109,25 @@ public final class PostgresStore extends JdbcStore {
     }
   }
 
+  @Override
+  protected <T> T query(@Nullable Table table, String snapshot, Sql.Work<T> work) {
+    try (Database reader = new StoreConnection(servers)) {
+      return reader.call(
+          "read " + (table == null ? "progress" : table.name()),
+          sql -> {
+            if (table == null) {
+              begin(sql, snapshot);
+            } else {
+              begin(sql, table.name(), "SELECT FROM " + Sql.quote(table.name()), snapshot);
+            }
+            return work.run(sql);
+          });
+    }
+  }
+
   /** A COPY takes no parameters, so the values are bound to settings of its transaction. */
-  private static String where(Sql sql, List<Match> matches) throws SQLException {
-    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+  private static String where(Sql sql, List<Match> matches, String condition) throws SQLException {
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").add(condition);
     for (int i = 0; i < matches.size(); i++) {
       Column column = matches.get(i).column();
       String setting = "tablestream.key" + i;
@@ -124,15 +142,19 @@ public final class PostgresStore extends JdbcStore {
     return where.toString();
   }
 
-  /** Locks first: a COPY that waited for a TRUNCATE would find the table empty. */
-  private static void begin(Sql sql, TableName table, String query, String snapshot)
-      throws SQLException {
+  private static void begin(Sql sql, String snapshot) throws SQLException {
     if (snapshot.isEmpty()) {
       sql.execute("BEGIN READ ONLY");
     } else {
       sql.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
       sql.execute("SET TRANSACTION SNAPSHOT '" + snapshot.replace("'", "''") + "'");
     }
+  }
+
+  /** Locks first: a COPY that waited for a TRUNCATE would find the table empty. */
+  private static void begin(Sql sql, TableName table, String query, String snapshot)
+      throws SQLException {
+    begin(sql, snapshot);
     sql.execute(query + " LIMIT 0");
     if (!snapshot.isEmpty() && sql.is(CHANGED, Sql.quote(table))) {
       throw new Fatal(

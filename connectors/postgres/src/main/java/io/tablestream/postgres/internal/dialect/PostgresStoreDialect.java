@@ -13,6 +13,7 @@ import io.tablestream.jdbc.internal.Bulk;
 import io.tablestream.jdbc.internal.Dialect;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
+import io.tablestream.jdbc.internal.store.Hashing;
 import io.tablestream.jdbc.internal.store.StoreDialect;
 import io.tablestream.postgres.internal.Attribute;
 import io.tablestream.postgres.internal.Server;
@@ -89,6 +90,19 @@ final class PostgresStoreDialect implements StoreDialect {
         Server.PRODUCT,
         Server.version(sql),
         false);
+  }
+
+  @Override
+  public List<TableName> derivedTables(Sql sql) throws SQLException {
+    return sql.list(
+        "SELECT nspname, relname FROM %s WHERE relispartition OR relkind NOT IN ('r', 'p')"
+            .formatted(READABLE),
+        row -> new TableName(row.getString(1), row.getString(2)));
+  }
+
+  @Override
+  public Hashing hashing() {
+    return new PostgresHashing();
   }
 
   @Override

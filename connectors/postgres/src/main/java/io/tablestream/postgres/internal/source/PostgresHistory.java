@@ -13,16 +13,19 @@ import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.LogRange;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Names;
 import io.tablestream.internal.support.Wait;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.postgres.internal.Attribute;
 import io.tablestream.postgres.internal.Server;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,11 @@ public final class PostgresHistory implements History {
   private final Server server;
   private final Consumer<String> notices;
   private final PostgresSource source;
+
+  /** For a slot that is pinned, the temporary one that is read in its place. */
+  private final Map<String, String> pinned = new HashMap<>();
+
+  private final List<Server> holders = new ArrayList<>();
 
   public PostgresHistory(Server server, Consumer<String> notices) {
     this.server = server;
@@ -127,6 +135,26 @@ public final class PostgresHistory implements History {
   }
 
   @Override
+  public Pin pin(String slot, List<Table> tables) {
+    String own = "tablestream_pin_" + Names.digest(UUID.randomUUID().toString());
+    Server holder = server.forReplication();
+    holders.add(holder);
+    pinned.put(slot, own);
+    return server.call(
+        "take a snapshot",
+        sql -> {
+          Findings findings = new Findings();
+          new Survey(sql, own, findings)
+              .checkSlots(
+                  2,
+                  "the two replication slots that comparing a running replication needs for its duration");
+          Fatal.ifAny(findings.problems());
+          Slot.Made made = slot(own).makeFor(sql, holder);
+          return new Pin(Place.current(sql).at(made.lsn()).toString(), made.snapshot());
+        });
+  }
+
+  @Override
   public void followOnly(String slot, Set<TableName> tables) {
     server.run(
         "change the publication " + slot,
@@ -215,7 +243,8 @@ public final class PostgresHistory implements History {
                   server,
                   request,
                   replication,
-                  slot(slot).copy(replication, Place.parse(request.place())),
+                  slot(pinned.getOrDefault(slot, slot))
+                      .copy(replication, Place.parse(request.place())),
                   range.end()),
           out);
     }
@@ -266,6 +295,7 @@ public final class PostgresHistory implements History {
 
   @Override
   public void close() {
+    holders.forEach(Server::close);
     server.close();
   }
 }

@@ -1,0 +1,178 @@
+package io.tablestream.deploy.internal.cli;
+
+import io.tablestream.deploy.internal.print.Differences;
+import io.tablestream.deploy.internal.print.Format;
+import io.tablestream.jobs.Comparison;
+import io.tablestream.jobs.TableReport;
+import io.tablestream.jobs.internal.compare.Sentences;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "compare",
+    description =
+        "Finds the rows that target tables lack, have too many of, or hold with other values; also while a replication writes them. The exit code is 1 if there are any and they were not repaired.",
+    footer =
+        "%nExamples:%n  tablestream compare --from postgresql://app@db1/shop \\%n    --to duckdb:shop.duckdb --tables 'public.*'%n  tablestream compare --from prices.csv --to postgresql://app@db1/shop \\%n    --tables prices --repair")
+final class CompareCommand extends Subcommand {
+  private enum Duplicates {
+    FIRST,
+    LAST
+  }
+
+  private enum Keeping {
+    MERGE,
+    HISTORY
+  }
+
+  @ParentCommand private TableStreamCommand root;
+
+  @Option(
+      names = "--from",
+      required = true,
+      paramLabel = "ADDRESS|FILE",
+      description = "The input: a database, or a CSV or JSON Lines file.")
+  private String from;
+
+  @Option(names = "--to", required = true, paramLabel = "ADDRESS", description = "The target.")
+  private String to;
+
+  @Option(
+      names = "--tables",
+      required = true,
+      paramLabel = "T[,T...]",
+      description = "The input's tables: schema.table or schema.*. For a file, the target table.")
+  private List<String> tables = new ArrayList<>();
+
+  @Option(names = "--exclude-tables", paramLabel = "T[,T...]", description = "Tables to leave out.")
+  private List<String> excluded = new ArrayList<>();
+
+  @Option(
+      names = "--target-schema",
+      paramLabel = "SCHEMA",
+      description = "The target's schema for all tables (default: where replicate puts them).")
+  private @Nullable String targetSchema;
+
+  @Option(
+      names = "--target-table",
+      paramLabel = "T",
+      description = "The target of the one table, if it has another name.")
+  private @Nullable String targetTable;
+
+  @Option(
+      names = "--key",
+      paramLabel = "C[,C...]",
+      description =
+          "The columns that tell rows apart (default: the primary key; with none, whole rows are counted).")
+  private List<String> key = new ArrayList<>();
+
+  @Option(
+      names = "--columns",
+      paramLabel = "C[,C...]",
+      description = "The columns to compare and to update (default: all of the input's).")
+  private List<String> columns = new ArrayList<>();
+
+  @Option(names = "--no-deletes", description = "Leave the rows that the input lacks.")
+  private boolean noDeletes;
+
+  @Option(
+      names = "--order-by",
+      paramLabel = "COLUMN",
+      description = "Of the input's rows with one key, take that with the greatest value.")
+  private @Nullable String orderBy;
+
+  @Option(
+      names = "--duplicates",
+      paramLabel = "last|first",
+      description = "Of a file's rows with one key, take this one.")
+  private @Nullable Duplicates duplicates;
+
+  @Option(names = "--repair", description = "Apply the differences, in one transaction.")
+  private boolean repair;
+
+  @Option(
+      names = "--strategy",
+      paramLabel = "merge|history",
+      description = "With history, a repair keeps versions (default: merge).")
+  private Keeping strategy = Keeping.MERGE;
+
+  @Option(
+      names = "--encoding",
+      paramLabel = "CHARSET",
+      description = "A file's character set (default: UTF-8).")
+  private @Nullable Charset encoding;
+
+  @Option(
+      names = "--null",
+      paramLabel = "TEXT",
+      description = "What means NULL in a CSV file, beside an empty field.")
+  private @Nullable String nullText;
+
+  @Option(
+      names = "--format",
+      paramLabel = "table|csv|json",
+      description =
+          "With csv or json, prints all differences (default: table, the first "
+              + Sentences.SHOWN
+              + " of each table).")
+  private Format format = Format.TABLE;
+
+  @Option(names = "-D", paramLabel = "OPTION=VALUE", description = "An option of Flink.")
+  private Map<String, String> flink = new LinkedHashMap<>();
+
+  @Override
+  public Integer call() {
+    Differences printer = new Differences(format, root.out(), this::notice);
+    Comparison comparison =
+        builder()
+            .onDifference(format == Format.TABLE ? Sentences.SHOWN : Long.MAX_VALUE, printer)
+            .build();
+    List<TableReport> reports;
+    try (StopSignal signal = StopSignal.ask(this::notice)) {
+      signal.stops(Thread.currentThread()::interrupt);
+      reports = comparison.run();
+    }
+    printer.end(reports, repair);
+    return repair || reports.stream().allMatch(report -> report.differences() == 0)
+        ? TableStreamCommand.DONE
+        : TableStreamCommand.FOUND_SOMETHING;
+  }
+
+  private Comparison.Builder builder() {
+    Comparison.Builder builder = Comparison.builder().from(from).to(to).onNotice(this::notice);
+    tables.forEach(builder::tables);
+    excluded.forEach(builder::excludeTables);
+    flink.forEach(builder::option);
+    Optional.ofNullable(targetSchema).ifPresent(builder::targetSchema);
+    Optional.ofNullable(targetTable).ifPresent(builder::targetTable);
+    Optional.ofNullable(orderBy).ifPresent(builder::orderBy);
+    Optional.ofNullable(encoding).ifPresent(builder::encoding);
+    Optional.ofNullable(nullText).ifPresent(builder::nullText);
+    if (!key.isEmpty()) {
+      builder.key(key.toArray(String[]::new));
+    }
+    if (!columns.isEmpty()) {
+      builder.columns(columns.toArray(String[]::new));
+    }
+    if (duplicates == Duplicates.FIRST) {
+      builder.firstDuplicate();
+    } else if (duplicates == Duplicates.LAST) {
+      builder.lastDuplicate();
+    }
+    if (noDeletes) {
+      builder.noDeletes();
+    }
+    if (repair) {
+      builder.repair();
+    }
+    return strategy == Keeping.HISTORY ? builder.history() : builder;
+  }
+}
