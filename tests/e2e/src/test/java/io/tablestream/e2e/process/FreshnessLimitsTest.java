@@ -2,11 +2,19 @@ package io.tablestream.e2e.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Freshness;
+import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.support.Address;
+import io.tablestream.testkit.Checkout;
 import io.tablestream.testkit.KafkaServer;
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
 import io.tablestream.testkit.SqlSession;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -55,6 +63,17 @@ class FreshnessLimitsTest {
             .doesNotContain("Freshness");
         shop.drop("--name", name).assertSuccess();
       }
+    }
+  }
+
+  @Test
+  void limitsInFormatOneAreRead() throws IOException {
+    shop.target.execute(
+        Files.readString(
+            Checkout.root().resolve("tests/e2e/src/test/resources/formats/1/freshness.sql")));
+    Address address = new Address(shop.to);
+    try (Target target = Connector.of(address).target(address, notice -> {})) {
+      assertThat(target.freshness("default")).isEqualTo(new Freshness(null, Duration.ofMinutes(1)));
     }
   }
 }
