@@ -80,6 +80,12 @@ public record Cells(Spelling spelling, boolean inferred, ZoneId zone) {
 
   private Object object(Column column, Json value) {
     String text = value.text();
+    if (column.kind() == Kind.DATE
+        && spelling == Spelling.TEXT
+        && text.strip().matches("\\d{1,7}")) {
+      throw new Misfit(
+          "spreadsheets and programs count days from different years; write it as 2024-03-10");
+    }
     return switch (column.kind()) {
       case BOOLEAN -> bool(text.strip());
       case SMALLINT -> number(value).shortValueExact();

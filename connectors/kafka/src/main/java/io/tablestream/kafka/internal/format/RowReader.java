@@ -127,9 +127,10 @@ final class RowReader {
     if (values.size() > valueColumns.size()
         || values.size() < valueColumns.size() - topic.added()) {
       throw new Unreadable(
-          "has %s fields of CSV for the %s columns %s"
+          "has %s fields of CSV, by the delimiter %s, for the %s columns %s"
               .formatted(
                   values.size(),
+                  Fit.show(String.valueOf(topic.delimiter())),
                   valueColumns.size(),
                   valueColumns.stream().map(Column::name).collect(joining(", "))));
     }

@@ -1,6 +1,5 @@
 package io.tablestream.kafka.internal.format;
 
-
 import static io.tablestream.internal.spi.Topic.Format.BINARY;
 import static io.tablestream.internal.spi.Topic.Format.CSV;
 import static io.tablestream.internal.spi.Topic.Format.DEBEZIUM_JSON;
@@ -81,7 +80,9 @@ class DecoderTest {
     assertThat(reading.read("\uFEFF1,,\"\"\r\n")).isEqualTo("I 1|null|");
     assertThat(reading.read("\"2\", \"x,\"\"y\"\"\nz\" , b \n")).isEqualTo("I 2|x,\"y\"\nz| b ");
     assertThatThrownBy(() -> reading.read("1,a"))
-        .hasMessageContaining("2 fields of CSV for the 3 columns");
+        .hasMessageContaining("2 fields of CSV, by the delimiter ',', for the 3 columns");
+    assertThatThrownBy(() -> Reading.of(CSV, "day DATE").read("45361"))
+        .hasMessageContaining("count days");
     assertThatThrownBy(() -> reading.read("1,a,b,c")).hasMessageContaining("4 fields");
     assertThatThrownBy(() -> reading.read("1,a,b\n2,a,b"))
         .hasMessageContaining("more than one row");
