@@ -278,6 +278,23 @@ class AppliedTest {
         .containsExactly("1|5000000000|y", "2|2|<null>");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void keysThatDifferOnlyInLetterCaseOrAtTheirEndsStayApart(Database database) {
+    open(database);
+    String start = "k".repeat(1500);
+    for (String v : List.of("|x", "|y")) {
+      apply(
+          "strategy=history unique_key=k",
+          "k TEXT, v TEXT",
+          start + "a" + v,
+          start + "A" + v,
+          start + "a " + v);
+    }
+    assertThat(target.lines("SELECT v, count(*), count(valid_to) FROM public.t GROUP BY v"))
+        .containsExactly("x|3|3", "y|3|0");
+  }
+
   @Test
   void marksInTheFirstFormatAreRead() throws IOException {
     open(Database.POSTGRES);

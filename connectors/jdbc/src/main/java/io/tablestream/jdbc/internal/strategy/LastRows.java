@@ -14,7 +14,8 @@ import java.util.function.Function;
 final class LastRows {
   private LastRows() {}
 
-  static Outcome apply(Workspace work, String changes, Timeline timeline) throws SQLException {
+  static Outcome apply(Workspace work, Feed feed, String changes, Timeline timeline)
+      throws SQLException {
     Roles roles = work.roles();
     String effective =
         timeline.filter(
@@ -44,7 +45,7 @@ final class LastRows {
     String rows = "%s AS s JOIN %s AS f ON f.r = s.written".formatted(last, changes);
     String insert = work.insert(value, flags) + " FROM " + rows;
     boolean soft = roles.strategy().method() == Method.SOFT_DELETE;
-    if (!soft && reinserts(roles)) {
+    if (!soft && reinserts(roles, feed)) {
       long deleted = work.delete(last, matches, "s.earliest < 0");
       return new Outcome(work.execute(insert + " WHERE NOT " + removed), 0, deleted, 0);
     }
@@ -70,11 +71,15 @@ final class LastRows {
         work.execute(insert + " WHERE s.earliest >= 0 AND " + kept), updated, deleted, 0);
   }
 
-  /** An UPDATE fails when two rows swap a unique value, but an INSERT resets the target's own. */
-  private static boolean reinserts(Roles roles) {
+  /**
+   * An UPDATE fails when two rows swap a unique value. But an INSERT resets the target's own
+   * columns, and in a user's statement the DELETE would fire cascades.
+   */
+  private static boolean reinserts(Roles roles, Feed feed) {
     Layout layout = roles.layout();
     return roles.strategy().method() == Method.DELETE_INSERT
-        || (!layout.target().uniques().stream().allMatch(Roles.names(roles.key())::equals)
+        || (!feed.is(Feed.Trait.ONE_INPUT)
+            && !layout.target().uniques().stream().allMatch(Roles.names(roles.key())::equals)
             && layout.extra().isEmpty()
             && layout.target().children().isEmpty());
   }

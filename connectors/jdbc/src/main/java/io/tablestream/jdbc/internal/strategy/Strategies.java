@@ -57,7 +57,7 @@ public final class Strategies {
       outcome =
           method == Method.HISTORY
               ? new Versions(work, feed, changes).apply(timeline)
-              : LastRows.apply(work, changes, timeline);
+              : LastRows.apply(work, feed, changes, timeline);
     } else {
       outcome = Groups.apply(work, feed, changes);
     }
