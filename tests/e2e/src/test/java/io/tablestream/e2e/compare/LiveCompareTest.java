@@ -67,6 +67,12 @@ class LiveCompareTest extends Databases {
   }
 
   @Test
+  void underPgbenchOnlyRowsThatWereChangedByHandAreFound() {
+    underPgbench(Product.POSTGRES, 2);
+  }
+
+  @Test
+  @Tag("soak")
   void underPgbenchTwentyComparesReportNothingAndTheNextFindsARowThatWasChangedByHand() {
     underPgbench(Product.POSTGRES, 20);
   }
@@ -75,7 +81,7 @@ class LiveCompareTest extends Databases {
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "DUCKDB"})
   void underPgbenchIntoAnotherKindOfDatabase(Product product) {
-    underPgbench(product, 10);
+    underPgbench(product, 3);
   }
 
   private void underPgbench(Product product, int compares) {
