@@ -23,7 +23,9 @@ public record Outline(String json) {
   public List<Integer> key() {
     Matcher key = KEY.matcher(json);
     return key.find()
-        ? Stream.of(key.group(1).split(",")).map(index -> Integer.valueOf(index.strip())).toList()
+        ? Stream.of(key.group(1).split(",", -1))
+            .map(index -> Integer.valueOf(index.strip()))
+            .toList()
         : List.of();
   }
 
