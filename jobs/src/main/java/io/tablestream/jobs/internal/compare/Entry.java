@@ -31,6 +31,7 @@ record Entry(byte[] key, Tag tag, long number, byte[] row) {
     SURPLUS
   }
 
+  @SuppressWarnings("EnumOrdinal") // Only this run reads the bytes.
   byte[] pack() {
     return ByteBuffer.allocate(Integer.BYTES + key.length + 1 + Long.BYTES + row.length)
         .putInt(key.length)

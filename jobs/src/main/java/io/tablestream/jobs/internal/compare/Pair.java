@@ -93,10 +93,11 @@ public record Pair(Column source, Column target, Domain domain, boolean sameProd
   }
 
   boolean same(@Nullable String given, @Nullable String held) {
-    return given == null || held == null
-        ? given == null && held == null
-        : (source.kind() == target.kind() && given.equals(held))
-            || ofSource(given).equals(ofTarget(held));
+    if (given == null || held == null) {
+      return given == null && held == null;
+    }
+    return (source.kind() == target.kind() && given.equals(held))
+        || ofSource(given).equals(ofTarget(held));
   }
 
   /** Returns the one spelling of a value of the input. */
