@@ -176,10 +176,19 @@ class LiveCompareTest extends Databases {
         .isEqualTo(List.of("body"));
   }
 
+  @Test
+  void aRepairWritesWhatTheReplicationHasReachedSinceAndNothingThatItHasYetToApply() {
+    repairWhileItMoves(Product.POSTGRES);
+  }
+
+  @Tag("soak")
   @ParameterizedTest
-  @EnumSource(Product.class)
-  void aRepairWritesWhatTheReplicationHasReachedSinceAndNothingThatItHasYetToApply(
-      Product product) {
+  @EnumSource(names = {"MYSQL", "DUCKDB"})
+  void aRepairOfAnotherKindOfDatabaseFollowsTheReplicationToo(Product product) {
+    repairWhileItMoves(product);
+  }
+
+  private void repairWhileItMoves(Product product) {
     SqlDatabase source = source(Product.POSTGRES);
     SqlDatabase target = target(product);
     source.execute(
