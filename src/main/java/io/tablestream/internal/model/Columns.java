@@ -40,6 +40,13 @@ public final class Columns {
         && column.type().startsWith("character(");
   }
 
+  /** Returns a column under a type that any kind of database takes, and that holds its values. */
+  public static Column respelled(Column column) {
+    Kind kind = column.kind() == Kind.OTHER ? Kind.TEXT : column.kind();
+    int precision = column.kind() == Kind.OTHER ? 0 : column.precision();
+    return like(of("", kind, precision, column.scale()), column.name(), column.nullable());
+  }
+
   /** Returns a plain column that holds the same values as another. */
   public static Column like(Column column, String name, boolean nullable) {
     return new Column(

@@ -42,7 +42,7 @@ public sealed class CheckpointLedger implements Ledger permits QueryLedger {
 
   @Override
   public Start begin(LogSplit restored) {
-    return new Start(1, restored.position(), restored.shapes(), restored.shapes().keySet());
+    return new Start(1, restored.position(), restored.shapes(), restored.shapes().keySet(), null);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,9 +31,14 @@ public interface Ledger extends AutoCloseable {
    *
    * @param shapes of the tables that have been loaded, and may follow the log from the position
    * @param held the tables that hold rows of ours, whether or not they may follow the log
+   * @param lastRun when a job last worked on them, if that is known
    */
   record Start(
-      long attempt, Position position, Map<TableName, String> shapes, Set<TableName> held) {}
+      long attempt,
+      Position position,
+      Map<TableName, String> shapes,
+      Set<TableName> held,
+      @Nullable Instant lastRun) {}
 
   /** Readies the slot, which this connection has acquired, for an attempt. */
   default void ready(Source source, LogSplit restored) {}

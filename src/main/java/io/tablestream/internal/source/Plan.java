@@ -93,6 +93,13 @@ public record Plan(
               spec.since());
     }
     String gap = following.isEmpty() && topics == null ? null : source.gap(slot, place);
+    if (gap == null && topics != null && start.lastRun() != null) {
+      gap =
+          topics.lapse(
+              place,
+              only(names, t -> following.containsKey(t) && !doubted.contains(t)),
+              start.lastRun());
+    }
     if (gap != null) {
       findings.problem(
           "Replication '%s' cannot go on: %s. Going on would miss changes."

@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Position;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
@@ -103,7 +104,9 @@ public final class TargetLedger implements Ledger {
   /** Returns where an attempt would start now, without starting one. */
   public synchronized Start peek() {
     Progress progress = target().progress(run.name());
-    return progress == null ? new Start(0, Position.NONE, Map.of(), Set.of()) : start(progress);
+    return progress == null
+        ? new Start(0, Position.NONE, Map.of(), Set.of(), null)
+        : start(progress);
   }
 
   private Start start(Progress progress) {
@@ -119,7 +122,8 @@ public final class TargetLedger implements Ledger {
             }
           }
         });
-    return new Start(progress.attempt(), progress.position(), shapes, held);
+    return new Start(
+        progress.attempt(), progress.position(), shapes, held, Times.instant(progress.updatedAt()));
   }
 
   @Override

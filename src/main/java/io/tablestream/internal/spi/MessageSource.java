@@ -45,6 +45,13 @@ public interface MessageSource extends Source {
    */
   String start(String place, Set<TableName> following, Set<TableName> late, @Nullable Instant time);
 
+  /**
+   * Returns why deletes after a place may be gone, which no offset would show; or null.
+   *
+   * @param lastRead when the topics were last read
+   */
+  @Nullable String lapse(String place, Set<TableName> following, Instant lastRead);
+
   @Override
   default void surveySnapshot(String slot, Findings findings) {}
 

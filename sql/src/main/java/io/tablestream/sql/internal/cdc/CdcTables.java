@@ -6,6 +6,7 @@ import io.tablestream.internal.edit.Edit;
 import io.tablestream.internal.edit.Expression;
 import io.tablestream.internal.edit.Input;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Cursor;
@@ -182,6 +183,11 @@ public final class CdcTables {
                 column.type().equals(source.columns().get(source.indexOf(column.name())).type()))) {
       return false;
     }
+    String from = connections.location(ingest.stream().location()).scheme();
+    List<Column> spelled =
+        from.equals(connections.location(ingest.table().name().location()).scheme())
+            ? declared
+            : declared.stream().map(Columns::respelled).toList();
     if (!ingest.strategy().copies(source)) {
       // No changes, whose strategy makes the table that it needs.
       store.edit(
@@ -189,12 +195,12 @@ public final class CdcTables {
               new Edit.Apply(name, 0, ingest.strategy(), Edit.Origin.changes(source.keyNames()))),
           List.of(
               new Input(
-                  Stream.concat(declared.stream(), Metadata.COLUMNS.stream()).toList(), List.of())),
+                  Stream.concat(spelled.stream(), Metadata.COLUMNS.stream()).toList(), List.of())),
           null);
       return true;
     }
     List<Edit.Definition> columns =
-        declared.stream().map(column -> new Edit.Definition(column, Expression.of())).toList();
+        spelled.stream().map(column -> new Edit.Definition(column, Expression.of())).toList();
     store.edit(
         List.of(
             new Edit.Create(

@@ -151,6 +151,26 @@ class FromKafkaTest {
   }
 
   @Test
+  void aChangelogThatWasNotReadForLongerThanItKeepsTombstonesIsAClearStop() {
+    kafka.create(topic, 1, Map.of("cleanup.policy", "compact"));
+    kafka.produce(topic, "a", "{\"k\":\"a\"}");
+    replication("?key=k").once().build().run();
+    String away = "UPDATE _tablestream.progress SET updated_micros = updated_micros - %s * 3600e6";
+
+    target.execute(away.formatted(25));
+    assertThat(replication("?key=k").build().check()).isEmpty();
+    kafka.produce(topic, "a", null);
+
+    assertThat(replication("?key=k").build().check())
+        .singleElement()
+        .asString()
+        .contains("delete.retention.ms", "--reload");
+    assertThat(replication("?key=k&on-gap=skip").build().check()).isEmpty();
+    target.execute(away.formatted(-2));
+    assertThat(replication("?key=k").build().check()).isEmpty();
+  }
+
+  @Test
   void itStartsAtATimeOverSaslAndTlsAndSaysWhichRightItLacks() {
     kafka.create(topic, 1, Map.of());
     IntStream.rangeClosed(1, 3)

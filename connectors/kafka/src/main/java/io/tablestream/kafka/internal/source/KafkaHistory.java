@@ -19,8 +19,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,17 +84,7 @@ public final class KafkaHistory implements MessageHistory {
 
   @Override
   public @Nullable Duration keepsDeletes(TableName name) {
-    ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name.table());
-    return brokers
-        .awaitUnless(
-            TopicAuthorizationException.class,
-            "read the settings of " + name.table(),
-            brokers.admin().describeConfigs(List.of(topic)).all())
-        .map(all -> all.get(topic))
-        .filter(settings -> settings.get("cleanup.policy").value().contains("compact"))
-        .map(settings -> Long.parseLong(settings.get("delete.retention.ms").value()))
-        .map(Duration::ofMillis)
-        .orElse(null);
+    return topics.keepsDeletes(name.table());
   }
 
   @Override

@@ -27,6 +27,8 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -138,6 +140,21 @@ record Topics(Brokers brokers) {
             "list offsets", brokers.admin().listOffsets(asked, new ListOffsetsOptions(level)).all())
         .forEach((partition, found) -> offsets.put(partition, found.offset()));
     return offsets;
+  }
+
+  /** Returns how long a tombstone stays at least; null if for good, or if the user may not ask. */
+  @Nullable Duration keepsDeletes(String name) {
+    ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
+    return brokers
+        .awaitUnless(
+            TopicAuthorizationException.class,
+            "read the settings of " + name,
+            brokers.admin().describeConfigs(List.of(topic)).all())
+        .map(all -> all.get(topic))
+        .filter(settings -> settings.get("cleanup.policy").value().contains("compact"))
+        .map(settings -> Long.parseLong(settings.get("delete.retention.ms").value()))
+        .map(Duration::ofMillis)
+        .orElse(null);
   }
 
   /** Returns why a place cannot be read from, or null if it can. */
