@@ -127,7 +127,7 @@ public record Aggregation(Name stream, String alias, List<Item> items, String wh
         .filter(
             i -> {
               Token alias = list.get(i).alias();
-              return isAlias && alias != null
+              return (isAlias && alias != null)
                   ? alias.ident().spelling().equals(key.get(0).token().ident().spelling())
                   : plain(list.get(i).value(), stream).equals(plain(key, stream));
             })

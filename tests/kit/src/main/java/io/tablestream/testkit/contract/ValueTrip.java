@@ -93,9 +93,11 @@ public final class ValueTrip {
     samples.forEach(sample -> types.put("c" + types.size(), sample.type()));
     SoftAssertions softly = new SoftAssertions();
     for (String table : TABLES) {
-      String query = "SELECT %s, id FROM public.%s ORDER BY id";
+
       List<List<@Nullable String>> expected =
-          rig.source().rows(String.format(query, each(i -> "c" + i), table));
+          rig.source()
+              .rows(
+                  "SELECT %s, id FROM public.%s ORDER BY id".formatted(each(i -> "c" + i), table));
       List<List<@Nullable String>> printed =
           rig.copy().spelled(new TableName("public", table), types);
       assertThat(printed).as("%s after %s", table, after).hasSameSizeAs(expected);
