@@ -14,6 +14,7 @@ import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.jobs.ChangeSink;
 import io.tablestream.jobs.ChangeSource;
+import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
 import java.nio.file.Path;
@@ -145,7 +146,7 @@ class ForeignSinkTest extends Interop {
     sink.parallelism(2)
         .build()
         .write(env.fromData(List.of(changes), EventType.CHANGE).setParallelism(1));
-    end(start(env));
+    MiniFlink.end(start(env));
   }
 
   private static Table table(String schema, String name, Kind kind) {

@@ -1,7 +1,6 @@
 package io.tablestream.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Failures;
@@ -9,17 +8,11 @@ import io.tablestream.testkit.FailurePoints;
 import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.TestDatabase;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
@@ -42,7 +35,7 @@ abstract class Interop {
 
   @AfterEach
   void end() throws Exception {
-    jobs.forEach(Interop::cancel);
+    jobs.forEach(MiniFlink::cancel);
     for (AutoCloseable database : databases) {
       database.close();
     }
@@ -85,37 +78,6 @@ abstract class Interop {
   final JobClient watching(JobClient job) {
     jobs.add(job);
     return job;
-  }
-
-  /** Waits for a job's end, and throws our failure if it has one. */
-  static void end(JobClient job) {
-    try {
-      job.getJobExecutionResult().get(2, TimeUnit.MINUTES);
-    } catch (ExecutionException | InterruptedException | TimeoutException e) {
-      throw Failures.find(e);
-    }
-  }
-
-  static void cancel(JobClient job) {
-    job.cancel()
-        .handle((done, failure) -> true)
-        .thenCompose(asked -> job.getJobExecutionResult())
-        .handle((done, failure) -> true)
-        .join();
-  }
-
-  /** Flink refuses a savepoint while the job restarts. */
-  static String stop(JobClient job, Path directory) {
-    return await()
-        .atMost(Duration.ofMinutes(1))
-        .ignoreExceptionsMatching(
-            e -> String.valueOf(e.getMessage()).contains("Not all required tasks"))
-        .until(
-            () ->
-                job.stopWithSavepoint(
-                        false, directory.toUri().toString(), SavepointFormatType.CANONICAL)
-                    .join(),
-            path -> true);
   }
 
   /** Fails the job once at each point, while the source goes on changing. */

@@ -82,20 +82,22 @@ class MySqlCdcTest extends Interop {
     MySqlDatabase source = shop();
     JobClient first = start(source, sink());
     awaitCopied(first, source);
-    String older = stop(first, directory);
+    String older = MiniFlink.stop(first, directory);
 
     change(source);
     JobClient second = start(source, sink(), "execution.state-recovery.path", older);
     awaitCopied(second, source);
-    String latest = stop(second, directory);
+    String latest = MiniFlink.stop(second, directory);
 
-    assertThatThrownBy(() -> end(start(source, sink(), "execution.state-recovery.path", older)))
+    assertThatThrownBy(
+            () -> MiniFlink.end(start(source, sink(), "execution.state-recovery.path", older)))
         .hasMessageContaining("is not the one that the target");
     assertThatThrownBy(() -> start(source, sink()))
         .hasMessageContaining("starts without a checkpoint");
 
     source.execute("ALTER TABLE items ADD note text", "UPDATE items SET note = 'x'");
-    assertThatThrownBy(() -> end(start(source, sink(), "execution.state-recovery.path", latest)))
+    assertThatThrownBy(
+            () -> MiniFlink.end(start(source, sink(), "execution.state-recovery.path", latest)))
         .hasMessageContaining(
             "items have changed in the source, from (id integer, n integer; key id) to (id integer, n integer, note text; key id)");
 
@@ -128,7 +130,7 @@ class MySqlCdcTest extends Interop {
 
     source.execute("TRUNCATE items");
     awaitRows(ours, "public.items", List.of());
-    assertThatThrownBy(() -> end(job))
+    assertThatThrownBy(() -> MiniFlink.end(job))
         .hasMessageContaining("moves rows without a change for any: TRUNCATE items");
   }
 

@@ -48,7 +48,7 @@ class PaimonTest extends Interop {
         DELETE FROM orders WHERE id = 3
         """);
     awaitInLake(job, lake, "1 paid 1.50", "4 new 4.00", "5 new 2.25");
-    cancel(job); // Before the directory is removed.
+    MiniFlink.cancel(job); // Before the directory is removed.
   }
 
   private static void awaitInLake(JobClient job, Path lake, String... expected) {

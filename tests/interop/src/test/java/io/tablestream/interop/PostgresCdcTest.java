@@ -105,7 +105,7 @@ class PostgresCdcTest extends Interop {
 
     source.execute("UPDATE t SET n = 1");
 
-    assertThatThrownBy(() -> end(job))
+    assertThatThrownBy(() -> MiniFlink.end(job))
         .hasMessageContaining("An update gives NULL for public.t.tags, in the row with id = 1")
         .hasMessageContaining("ALTER TABLE public.t REPLICA IDENTITY FULL");
     assertThat(rows(target, "t")).isEqualTo(before);
@@ -116,7 +116,8 @@ class PostgresCdcTest extends Interop {
   void aLoadOfATableWithoutAKeyIsRefusedSinceItWouldLoseRows() {
     source.execute("CREATE TABLE t (id int NOT NULL)", "INSERT INTO t VALUES (1), (2)");
 
-    assertThatThrownBy(() -> end(start())).hasMessageContaining("public.t has no primary key");
+    assertThatThrownBy(() -> MiniFlink.end(start()))
+        .hasMessageContaining("public.t has no primary key");
   }
 
   /** If this fails, Flink CDC has been mended, and the manual's list can be shorter. */

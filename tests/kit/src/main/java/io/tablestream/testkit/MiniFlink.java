@@ -2,9 +2,14 @@ package io.tablestream.testkit;
 
 import static org.awaitility.Awaitility.await;
 
+import io.tablestream.internal.support.Failures;
 import io.tablestream.jobs.Replication;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -14,6 +19,7 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
@@ -81,5 +87,36 @@ public final class MiniFlink {
               }
               assertions.run();
             });
+  }
+
+  /** Waits for a job's end, and throws our failure if it has one. */
+  public static void end(JobClient job) {
+    try {
+      job.getJobExecutionResult().get(2, TimeUnit.MINUTES);
+    } catch (ExecutionException | InterruptedException | TimeoutException e) {
+      throw Failures.find(e);
+    }
+  }
+
+  public static void cancel(JobClient job) {
+    job.cancel()
+        .handle((done, failure) -> true)
+        .thenCompose(asked -> job.getJobExecutionResult())
+        .handle((done, failure) -> true)
+        .join();
+  }
+
+  /** Flink refuses a savepoint while the job restarts. */
+  public static String stop(JobClient job, Path directory) {
+    return await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptionsMatching(
+            e -> String.valueOf(e.getMessage()).contains("Not all required tasks"))
+        .until(
+            () ->
+                job.stopWithSavepoint(
+                        false, directory.toUri().toString(), SavepointFormatType.CANONICAL)
+                    .join(),
+            path -> true);
   }
 }

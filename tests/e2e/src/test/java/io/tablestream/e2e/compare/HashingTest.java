@@ -119,8 +119,8 @@ class HashingTest extends Databases {
             "b = coalesce(b, '')",
             "b = coalesce(b, 'N')",
             "n = nullif(n, 0)",
-            "n = CASE n WHEN 0 THEN 4294967297 ELSE n END", // Its halves cancel in PostgreSQL's
-                                                            // hash.
+            // Its halves cancel in PostgreSQL's hash.
+            "n = CASE n WHEN 0 THEN 4294967297 ELSE n END",
             "m = -m",
             "ts = CASE n WHEN 0 THEN TIMESTAMP '2020-01-01 00:00:00.000001' END");
     for (int i = 0; i < changes.size(); i++) {

@@ -109,16 +109,16 @@ class ConnectorSinkTest extends TableApi {
     tracked("t", "n int", "VALUES (1), (1), (2)");
     JobClient first = counts();
     awaitRows(first, "counts", "(1,2)", "(2,1)");
-    String savepoint = stop(first, directory);
+    String savepoint = MiniFlink.stop(first, directory);
 
     source.execute("INSERT INTO t VALUES (2)");
     String loadedBy = target.value("SELECT xmin::text FROM counts WHERE n = 1");
     JobClient restored = counts("execution.state-recovery.path", savepoint);
     awaitRows(restored, "counts", "(1,2)", "(2,2)");
     assertThat(target.value("SELECT xmin::text FROM counts WHERE n = 1")).isEqualTo(loadedBy);
-    cancel(restored);
+    MiniFlink.cancel(restored);
 
-    assertThatThrownBy(() -> end(counts("execution.state-recovery.path", savepoint)))
+    assertThatThrownBy(() -> MiniFlink.end(counts("execution.state-recovery.path", savepoint)))
         .hasMessageFindingMatch("is not the one that the target|no longer holds the log");
 
     source.execute("DELETE FROM t WHERE n = 1");
@@ -127,7 +127,7 @@ class ConnectorSinkTest extends TableApi {
     JobClient anew = counts();
     awaitRows(anew, "counts", "(2,2)");
     assertThat(duringLoad).containsExactly(List.of("(1,2)", "(2,2)"));
-    cancel(anew);
+    MiniFlink.cancel(anew);
 
     Replication.builder()
         .from(source.address())
@@ -159,13 +159,14 @@ class ConnectorSinkTest extends TableApi {
       MiniFlink.eventually(job, () -> assertThat(failed).isDone());
       awaitRows(job, "lines", expected.toArray(String[]::new));
     }
-    String savepoint = stop(job, directory);
+    String savepoint = MiniFlink.stop(job, directory);
     addLine(files, expected);
     JobClient restored = lines(files, "execution.state-recovery.path", savepoint);
     awaitRows(restored, "lines", expected.toArray(String[]::new));
-    cancel(restored);
+    MiniFlink.cancel(restored);
 
-    assertThatThrownBy(() -> end(lines(files, "execution.state-recovery.path", savepoint)))
+    assertThatThrownBy(
+            () -> MiniFlink.end(lines(files, "execution.state-recovery.path", savepoint)))
         .hasMessageContaining("is not the one that the target");
     assertThat(rows(target, "lines")).isEqualTo(expected);
   }
@@ -247,7 +248,7 @@ class ConnectorSinkTest extends TableApi {
       source.execute("INSERT INTO t VALUES (3)");
       awaitRows(job, "both_tables", "(1)", "(2)", "(3)");
       assertThat(failed).isDone();
-      cancel(job);
+      MiniFlink.cancel(job);
     }
   }
 
@@ -288,7 +289,8 @@ class ConnectorSinkTest extends TableApi {
     JobClient job = start("INSERT INTO copy SELECT n, rand() FROM t");
     MiniFlink.eventually(job, () -> assertThat(rows(target, "copy")).hasSize(1));
     source.execute("DELETE FROM t");
-    assertThatThrownBy(() -> end(job)).hasMessageContaining("retracts a row that the target table");
+    assertThatThrownBy(() -> MiniFlink.end(job))
+        .hasMessageContaining("retracts a row that the target table");
   }
 
   @Test
@@ -321,7 +323,7 @@ class ConnectorSinkTest extends TableApi {
     JobClient older = counts();
     awaitRows(older, "counts", "(1,1)");
     JobClient newer = counts();
-    assertThatThrownBy(() -> end(older)).hasMessageContaining("Another run");
+    assertThatThrownBy(() -> MiniFlink.end(older)).hasMessageContaining("Another run");
     source.execute("INSERT INTO t VALUES (1)");
     awaitRows(newer, "counts", "(1,2)");
 
@@ -329,7 +331,7 @@ class ConnectorSinkTest extends TableApi {
             () -> run("INSERT INTO counts /*+ OPTIONS('name' = 'other') */ VALUES (7, 7)"))
         .hasMessageContaining("sql-public.counts");
     source.execute("ALTER TABLE t ADD COLUMN m int", "INSERT INTO t VALUES (1)");
-    assertThatThrownBy(() -> end(newer)).hasMessageContaining("public.t");
+    assertThatThrownBy(() -> MiniFlink.end(newer)).hasMessageContaining("public.t");
     assertThat(rows(target, "counts")).containsExactly("(1,2)");
   }
 

@@ -9,6 +9,7 @@ import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.sql.internal.client.TableStreamCatalogFactory;
 import io.tablestream.sql.internal.connector.TableStreamFactory;
 import io.tablestream.testkit.Checkout;
+import io.tablestream.testkit.MiniFlink;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
@@ -167,7 +168,7 @@ class ConnectorSourceTest extends TableApi {
     copies.forEach((table, copy) -> awaitResult(copy, table, "SELECT id, n FROM t"));
 
     source.execute("UPDATE t SET n = 6 WHERE id = 3");
-    assertThatThrownBy(() -> end(job))
+    assertThatThrownBy(() -> MiniFlink.end(job))
         .hasMessageContainingAll(
             "unchanged large value of body", "id = 3", "REPLICA IDENTITY FULL");
   }
@@ -184,7 +185,7 @@ class ConnectorSourceTest extends TableApi {
 
     CompletableFuture<Void> failed = points.failOnceAt(FailurePoint.LOG_READ);
     source.execute("INSERT INTO t VALUES (3)");
-    assertThatThrownBy(() -> end(select.getJobClient().orElseThrow()))
+    assertThatThrownBy(() -> MiniFlink.end(select.getJobClient().orElseThrow()))
         .hasMessageContainingAll("temporary slot", "'name'");
     assertThat(failed).isDone();
     await().atMost(Duration.ofMinutes(1)).until(() -> heldInSource().isEmpty());
@@ -200,7 +201,7 @@ class ConnectorSourceTest extends TableApi {
     awaitRows(job, "copy", "(1)", "(2)");
 
     source.execute("TRUNCATE t");
-    assertThatThrownBy(() -> end(job))
+    assertThatThrownBy(() -> MiniFlink.end(job))
         .hasMessageContainingAll(
             "public.t was truncated", "Run the statement again", "on-truncate");
     awaitRows(start("INSERT INTO copy SELECT * FROM t"), "copy");

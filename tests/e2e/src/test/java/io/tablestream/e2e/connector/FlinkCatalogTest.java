@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.tablestream.internal.support.Address;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.testkit.ChildProcess;
+import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.SqlSession;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -168,7 +169,7 @@ class FlinkCatalogTest extends TableApi {
         "UPDATE \"Sales\".\"a,b\" SET n = 9 WHERE id = 1",
         "DELETE FROM \"Sales\".\"a,b\" WHERE id = 2");
     awaitRows(job, "copy", "(1,9)");
-    cancel(job);
+    MiniFlink.cancel(job);
     assertRefused("SELECT * FROM `shop.sales`.`a,b` /*+ OPTIONS('strat' = 'latest') */", "strat");
 
     openCatalog("execution.runtime-mode", "batch");

@@ -58,7 +58,7 @@ class SourcesByTargetsTest extends SourceAndTarget {
     try {
       awaitLoadAndChanges(job);
     } finally {
-      TableApi.cancel(job);
+      MiniFlink.cancel(job);
     }
   }
 }

@@ -2,22 +2,15 @@ package io.tablestream.e2e.connector;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.tablestream.e2e.postgres.TwoDatabases;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.testkit.MiniFlink;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.TableResult;
 import org.junit.jupiter.api.AfterEach;
@@ -29,7 +22,7 @@ abstract class TableApi extends TwoDatabases {
 
   @AfterEach
   void cancelJobs() {
-    jobs.forEach(TableApi::cancel);
+    jobs.forEach(MiniFlink::cancel);
   }
 
   /** Starts a session that commits often and restarts at once. Options come as key, value. */
@@ -93,40 +86,10 @@ abstract class TableApi extends TwoDatabases {
   /** Runs a statement to its end, and throws our failure if it has one. */
   void run(String statement) {
     try {
-      end(start(statement));
+      MiniFlink.end(start(statement));
     } catch (RuntimeException e) {
       throw Failures.find(e);
     }
-  }
-
-  static void end(JobClient job) {
-    try {
-      job.getJobExecutionResult().get(2, TimeUnit.MINUTES);
-    } catch (ExecutionException | InterruptedException | TimeoutException e) {
-      throw Failures.find(e);
-    }
-  }
-
-  static void cancel(JobClient job) {
-    job.cancel()
-        .handle((done, failure) -> true)
-        .thenCompose(asked -> job.getJobExecutionResult())
-        .handle((done, failure) -> true)
-        .join();
-  }
-
-  /** Flink refuses a savepoint while the job restarts. */
-  static String stop(JobClient job, Path directory) {
-    return await()
-        .atMost(Duration.ofMinutes(1))
-        .ignoreExceptionsMatching(
-            e -> String.valueOf(e.getMessage()).contains("Not all required tasks"))
-        .until(
-            () ->
-                job.stopWithSavepoint(
-                        false, directory.toUri().toString(), SavepointFormatType.CANONICAL)
-                    .join(),
-            path -> true);
   }
 
   void awaitRows(JobClient job, String table, String... expected) {
