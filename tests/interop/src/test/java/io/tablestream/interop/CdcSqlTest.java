@@ -11,9 +11,11 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.TableEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Flink CDC's tables as the sources of our sink. A repeated change would show in the sums. */
+@Tag("soak")
 class CdcSqlTest extends Interop {
   private static final String COLUMNS = "id INT PRIMARY KEY NOT ENFORCED, kind INT, n INT";
   private static final String CREATE =

@@ -102,6 +102,7 @@ class ForeignSinkTest extends Interop {
   }
 
   @Test
+  @Tag("soak")
   void mySqlLearnsAndReloadsTablesToo() {
     MySqlDatabase copy = closing(MySqlServer.shared().newDatabase());
     learnAndReload(copy.address());

@@ -14,9 +14,11 @@ import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogFactory;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.table.source.ReadBuilder;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("soak")
 class PaimonTest extends Interop {
   @Test
   void ourSourceKeepsAPaimonTableEqualThroughInsertsUpdatesAndDeletes(@TempDir Path lake) {

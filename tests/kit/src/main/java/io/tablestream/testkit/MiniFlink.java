@@ -26,7 +26,11 @@ import org.apache.flink.test.junit5.MiniClusterExtension;
 
 /** Flink in the test's JVM, and jobs that suit a test. */
 public final class MiniFlink {
-  private static final Duration INTERVAL = Duration.ofMillis(50);
+  private static final Duration INTERVAL = Duration.ofMillis(100);
+
+  /** A look often opens a connection, which costs more than the job that is waited for. */
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(200);
+
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private MiniFlink() {}
@@ -78,7 +82,8 @@ public final class MiniFlink {
         .pollInSameThread()
         .dontCatchUncaughtExceptions()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(30))
+        .pollInterval(
+            (looks, last) -> Duration.ofMillis(Math.min(40L * looks, LONGEST_PAUSE.toMillis())))
         .atMost(PATIENCE)
         .untilAsserted(
             () -> {

@@ -3,8 +3,11 @@ package io.tablestream.e2e.api;
 import io.tablestream.Change;
 import io.tablestream.jobs.ChangeSink;
 import io.tablestream.jobs.ChangeSource;
+import io.tablestream.jobs.Comparison;
+import io.tablestream.jobs.LoadStrategy;
 import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.ReplicationJob;
+import io.tablestream.jobs.TableReport;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -57,5 +60,30 @@ final class Examples {
     List<String> lines = customers.read(env).map(Change::toString).executeAndCollect(100);
     customers.drop();
     return lines;
+  }
+
+  static void history(String source, String target) {
+    LoadStrategy history = LoadStrategy.history().checkCols("country").hardDeletes("new_record");
+    Replication.builder()
+        .from(source)
+        .to(target)
+        .tables("customers")
+        .strategy(history)
+        .once()
+        .build()
+        .run();
+  }
+
+  static List<TableReport> repair(String source, String target) {
+    List<TableReport> reports =
+        Comparison.builder()
+            .from(source)
+            .to(target)
+            .tables("public.*")
+            .onDifference(difference -> System.out.println(difference))
+            .repair()
+            .build()
+            .run();
+    return reports;
   }
 }

@@ -60,9 +60,21 @@ class ExamplesTest extends TwoDatabases {
   }
 
   @Test
-  void aReplicationRunsOnce() {
+  void aReplicationRunsOnceAndAComparisonRepairsItsCopy() {
     Examples.replicate(source.address(), target.address());
     assertCopied("customers");
+
+    target.execute("DELETE FROM customers WHERE id = 1");
+    assertThat(Examples.repair(source.address(), target.address())).hasSize(1);
+    assertCopied("customers");
+  }
+
+  @Test
+  void aReplicationKeepsAHistory() {
+    Examples.history(source.address(), target.address());
+
+    assertThat(target.lines("SELECT id, is_current, is_deleted FROM customers ORDER BY id"))
+        .containsExactly("1|t|f", "2|t|f");
   }
 
   @Test

@@ -31,6 +31,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -149,6 +150,7 @@ class OperatorsTest extends TwoDatabases {
   }
 
   @Test
+  @Tag("soak")
   void aJobWithStateResumesOnlyFromItsLatestSavepoint() throws Exception {
     JobClient first = numbering(new Configuration(), sink().build());
     awaitRows(first, "(1,)");

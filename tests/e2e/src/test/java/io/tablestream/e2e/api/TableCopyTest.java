@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +53,7 @@ class TableCopyTest extends TwoDatabases {
   }
 
   @Test
+  @Tag("soak")
   void aTableWithNoKeyBecomesAMultisetOfItsProjectedRows(@TempDir Path directory) {
     DuckDbFixture duck = new DuckDbFixture(directory.resolve("copy.duckdb"));
     source.execute(

@@ -22,6 +22,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -162,6 +163,7 @@ class CompareFormsTest extends Databases {
   }
 
   @Test
+  @Tag("soak")
   void theProcedureTakesLocationsAddressesAndOptions() {
     TableEnvironment flink = TableEnvironment.create(new Configuration());
     flink.executeSql(

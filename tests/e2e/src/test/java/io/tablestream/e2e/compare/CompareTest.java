@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tablestream.jobs.TableReport;
 import io.tablestream.testkit.SqlDatabase;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -119,6 +120,7 @@ class CompareTest extends Databases {
 
   @ParameterizedTest
   @EnumSource(Product.class)
+  @Tag("soak")
   void theRowThatStaysOfSeveralKeepsItsOwnIdAndColumns(Product product) {
     SqlDatabase input =
         input(
@@ -168,6 +170,7 @@ class CompareTest extends Databases {
 
   @ParameterizedTest
   @EnumSource(Product.class)
+  @Tag("soak")
   void aHistoryIsCreatedAndThenKeepsAVersionOfEachDifference(Product product) {
     SqlDatabase input = input(PEOPLE.formatted("PRIMARY KEY"), HELD);
     SqlDatabase target = target(product);

@@ -76,6 +76,7 @@ class HashingTest extends Databases {
 
   @ParameterizedTest
   @EnumSource(Product.class)
+  @Tag("soak")
   void aRepairWritesAndFindsEveryKindOfValue(Product product) {
     SqlDatabase input = typed(product == Product.POSTGRES ? Product.MYSQL : Product.POSTGRES);
     SqlDatabase target = typed(product);
@@ -162,6 +163,7 @@ class HashingTest extends Databases {
   }
 
   @Test
+  @Tag("soak")
   void rangesOfATextKeyAreNarrowedToo() {
     findAmong(200_000, Product.DUCKDB, "note");
   }

@@ -17,6 +17,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -106,6 +107,7 @@ class ByOffsetTest {
   }
 
   @Test
+  @Tag("soak")
   void aValueMayBeOfAnyType() {
     StreamTableEnvironment flink = flink(EnvironmentSettings.inBatchMode());
     flink.executeSql("CREATE FUNCTION l AS '%s'".formatted(LatestByOffset.class.getName()));

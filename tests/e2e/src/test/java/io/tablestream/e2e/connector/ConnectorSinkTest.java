@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +42,7 @@ class ConnectorSinkTest extends TableApi {
 
   @ParameterizedTest(name = "mini-batch {0}")
   @ValueSource(strings = {"false", "true"})
+  @Tag("soak")
   void theResultsOfAStatementSetCommitTogetherAndEndExactAcrossFailures(String miniBatch) {
     tracked(
         "items",
@@ -318,6 +320,7 @@ class ConnectorSinkTest extends TableApi {
   }
 
   @Test
+  @Tag("soak")
   void aNewerJobStopsTheOlderAndNoOtherMayAddToItsResult() {
     tracked("t", "n int", "VALUES (1)");
     JobClient older = counts();

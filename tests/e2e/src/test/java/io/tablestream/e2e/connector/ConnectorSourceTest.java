@@ -27,6 +27,7 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.ExceptionUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -135,6 +136,7 @@ class ConnectorSourceTest extends TableApi {
   }
 
   @Test
+  @Tag("soak")
   void aTableWithoutOldRowsGivesUpsertsUntilALargeValueIsMissing() {
     source.execute(
         "CREATE TABLE t (id int PRIMARY KEY, n int NOT NULL, body text)",

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.ExceptionUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -125,6 +126,7 @@ class FlinkCatalogTest extends TableApi {
   }
 
   @Test
+  @Tag("soak")
   void theStreamsOfOneQueryEndAtOneCommit() throws IOException {
     tracked("a", "n int", "VALUES (0)");
     tracked("b", "n int", "VALUES (0)");
@@ -147,6 +149,7 @@ class FlinkCatalogTest extends TableApi {
   }
 
   @Test
+  @Tag("soak")
   void aLocationsTablesAreFollowedAndWrittenThroughTheConnector() {
     source.execute(
         "CREATE SCHEMA \"Sales\"",

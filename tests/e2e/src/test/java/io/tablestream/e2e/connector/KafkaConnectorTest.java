@@ -2,8 +2,10 @@ package io.tablestream.e2e.connector;
 
 import io.tablestream.testkit.KafkaServer;
 import org.apache.flink.core.execution.JobClient;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("soak")
 class KafkaConnectorTest extends TableApi {
   @Test
   void aQueryOverAChangelogTopicIsKeptUpToDateInItsSink() {

@@ -7,8 +7,10 @@ import com.mongodb.client.model.Updates;
 import io.tablestream.testkit.MongoDbServer;
 import org.apache.flink.core.execution.JobClient;
 import org.bson.BsonDocument;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("soak")
 class MongoDbConnectorTest extends TableApi {
   @Test
   void aQueryOverACollectionIsKeptUpToDateInItsSink() {

@@ -45,7 +45,7 @@ class SourcesByTargetsTest extends SourceAndTarget {
     TableEnvironment flink =
         TableEnvironment.create(
             Configuration.fromMap(
-                Map.of("parallelism.default", "2", "execution.checkpointing.interval", "50ms")));
+                Map.of("parallelism.default", "2", "execution.checkpointing.interval", "100ms")));
     String declaration =
         "CREATE TABLE %s (`%s` %s PRIMARY KEY NOT ENFORCED, `%s` STRING) WITH ('connector' = 'tablestream', 'url' = '%s', 'table' = '%s')";
     String key = source.columns().get(0);

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Flink's own {@code sql-client.sh} on a standalone cluster of real processes. */
+@Tag("soak")
 class SqlClientTest {
   private static final String TOTAL =
       "SELECT sum(checking + savings) || ' of ' || sum(customers), sum(savings) FROM totals";
@@ -99,7 +100,6 @@ class SqlClientTest {
   }
 
   @Test
-  @Tag("soak")
   void theJarAloneGivesTheFunctionsAndAFollowedQueryLeavesNoJob(@TempDir Path directory)
       throws IOException {
     CLUSTER.resize(1);
@@ -128,7 +128,6 @@ CALL ts.sys.run('CREATE LOCATION db WITH (SOURCE = POSTGRES, URL = ''%s''); USE 
   }
 
   @Test
-  @Tag("soak")
   void theTotalOfAJoinNeverMovesThoughATaskManagerIsLost(@TempDir Path directory) throws Exception {
     CLUSTER.resize(2);
     Path script = EXAMPLES.resolve("totals.sql");

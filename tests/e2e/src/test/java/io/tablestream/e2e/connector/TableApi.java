@@ -29,7 +29,7 @@ abstract class TableApi extends TwoDatabases {
   void open(String... options) {
     Configuration all = new Configuration();
     all.setString("parallelism.default", "2");
-    all.setString("execution.checkpointing.interval", "50ms");
+    all.setString("execution.checkpointing.interval", "100ms");
     all.setString("restart-strategy.type", "fixed-delay");
     all.setString("restart-strategy.fixed-delay.attempts", "50");
     all.setString("restart-strategy.fixed-delay.delay", "20ms");

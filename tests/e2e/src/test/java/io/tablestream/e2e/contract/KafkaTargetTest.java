@@ -9,7 +9,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Topics and restarts cost more than tables do, so the longest rules run with the soak tests. */
 class KafkaTargetTest extends ChangeContract {
@@ -23,28 +22,6 @@ class KafkaTargetTest extends ChangeContract {
   @Override
   public void changesOfOneKeyOnBothSidesOfASpillAreAppliedInOrder() {
     super.changesOfOneKeyOnBothSidesOfASpillAreAppliedInOrder();
-  }
-
-  @Test
-  @Tag("soak")
-  @Override
-  public void sequencesAcrossCommitsLeaveTheSourcesRowsAfterEachStep() {
-    super.sequencesAcrossCommitsLeaveTheSourcesRowsAfterEachStep();
-  }
-
-  @Test
-  @Tag("soak")
-  @Override
-  public void sequencesWithinOneTransactionLeaveTheSourcesRows() {
-    super.sequencesWithinOneTransactionLeaveTheSourcesRows();
-  }
-
-  @Tag("soak")
-  @ParameterizedTest(name = "into an existing topic: {0}")
-  @ValueSource(booleans = {false, true})
-  @Override
-  public void aFailureAtEachStepOfALoadLeavesEveryRowOnce(boolean existing) {
-    super.aFailureAtEachStepOfALoadLeavesEveryRowOnce(existing);
   }
 
   @Tag("soak")

@@ -78,6 +78,7 @@ class TransactionsTest extends IntoKafka {
   }
 
   @Test
+  @Tag("soak")
   void aCommitGoesOnAfterItsIdItsStageOrItsTopicIsTakenAway() {
     rig.follow();
     CompletableFuture<Void> displaced =
@@ -117,6 +118,7 @@ class TransactionsTest extends IntoKafka {
   }
 
   @Test
+  @Tag("soak")
   void aLimitOfSizeOrTimeStopsTheJobAndNothingIsLostOnceItIsRaised() {
     source.execute("CREATE TABLE big (id int PRIMARY KEY, v text)");
     rig.follow();

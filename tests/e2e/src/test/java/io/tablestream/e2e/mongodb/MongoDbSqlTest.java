@@ -16,6 +16,7 @@ import org.bson.BsonString;
 import org.bson.Document;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MongoDbSqlTest extends WithMongoDb {
@@ -96,6 +97,7 @@ class MongoDbSqlTest extends WithMongoDb {
   }
 
   @Test
+  @Tag("soak")
   void aTableStreamMayStartAtATimeThatTheOplogCovers() {
     MongoCollection<BsonDocument> parcels = create("parcels");
     String on = " ON TABLE " + docs + "." + named("parcels");

@@ -45,6 +45,11 @@ class MySqlFormatsTest {
     try (Probe probe = new Probe(source.address(), "t")) {
       // The sample's server is gone, so its name and then its position give way to this one's.
       target.execute(progress.formatted("source", probe.source.identity()));
+      String purged = source.value("SELECT @@gtid_purged").replace("\n", "");
+      if (!purged.isEmpty()) { // By another test, and it would be named first.
+        target.execute(
+            "UPDATE _tablestream_progress SET place = concat(place, ',%s')".formatted(purged));
+      }
       assertThat(once.check())
           .singleElement()
           .asString()

@@ -76,6 +76,7 @@ class MySqlProtocolTest {
   }
 
   @Test
+  @Tag("soak")
   void aClientThatDiesAfterAnyStatementThatCommitsLeavesALoadWholeOrAbsent() throws IOException {
     int statements = 0;
     Set<List<String>> states = new HashSet<>();

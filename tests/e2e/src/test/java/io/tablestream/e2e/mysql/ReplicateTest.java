@@ -24,6 +24,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -217,6 +218,7 @@ class ReplicateTest {
   }
 
   @Test
+  @Tag("soak")
   void withoutGtidsAFileAndAnOffsetServeAndAPurgedLogIsAClearStop() {
     try (MySqlServer server =
         MySqlServer.start(

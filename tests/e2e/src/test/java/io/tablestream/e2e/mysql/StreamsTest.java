@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -96,6 +97,7 @@ class StreamsTest {
   }
 
   @Test
+  @Tag("soak")
   void aStreamStartsInThePast() {
     shop.execute("CREATE TABLE kept (id int PRIMARY KEY, v text)");
 

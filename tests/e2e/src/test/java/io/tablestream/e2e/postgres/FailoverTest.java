@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** After a failover an LSN may mean something else. Version 17 is the first with failover slots. */
@@ -88,6 +89,7 @@ class FailoverTest extends TwoDatabases {
   }
 
   @Test
+  @Tag("soak")
   void aReloadDoesNotConfirmTheLostServersPositionToItsNewSlot() {
     promote();
     old.execute("INSERT INTO t SELECT generate_series(2, 20000)");

@@ -25,6 +25,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +54,7 @@ class LoadsTest extends TwoDatabases {
         "ALTER TABLE a DROP COLUMN n, ADD COLUMN n int DEFAULT 5",
         "TRUNCATE a; INSERT INTO a VALUES (2)"
       })
+  @Tag("soak")
   void aTableThatIsAlteredAfterTheSnapshotIsLoadedFromANewOne(String change) {
     points.onceAt(FailurePoint.SNAPSHOT_TAKEN, () -> source.execute(change));
     catchUp("a,b");
@@ -222,6 +224,7 @@ class LoadsTest extends TwoDatabases {
   }
 
   @Test
+  @Tag("soak")
   void moreTablesThanTheTargetCanLockAreAClearStop() {
     Map<String, String> few =
         Map.of(

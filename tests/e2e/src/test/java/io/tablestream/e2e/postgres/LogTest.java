@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How far the log is read, and how far it is released. */
@@ -92,6 +93,7 @@ class LogTest extends TwoDatabases {
   }
 
   @Test
+  @Tag("soak")
   void aTargetThatStallsInALargeTransactionOutlastsTheServersTimeOut() {
     source.execute("ALTER DATABASE " + source.name() + " SET wal_sender_timeout = '2s'");
     catchUp("t");

@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -98,6 +99,7 @@ class PartitionsTest extends TwoDatabases {
 
   @ParameterizedTest
   @MethodSource("hiddenChanges")
+  @Tag("soak")
   void aChangeWhileTheJobIsStoppedLoadsOnlyThatTableAgain(String change) {
     source.execute("CREATE TABLE other (id int PRIMARY KEY)", "INSERT INTO other VALUES (1)");
     catchUp("sales,other");

@@ -7,6 +7,7 @@ import io.tablestream.TableStreamException;
 import io.tablestream.jobs.ReplicationJob;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -80,6 +81,7 @@ class SchemaChangesTest extends TwoDatabases {
         END $$
         """
       })
+  @Tag("soak")
   void rowsThatChangeBehindTheLogsBackAreLoadedAgain(String change) {
     source.execute(change);
     catchUp("t");

@@ -7,10 +7,12 @@ import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.TestDatabase;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The oldest and the newest supported server, into each other. The other tests use version 17. */
+@Tag("soak")
 class VersionsTest extends TwoDatabases {
   @ParameterizedTest
   @CsvSource({"15, 18", "18, 15"})

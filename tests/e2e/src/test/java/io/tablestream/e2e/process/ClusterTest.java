@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code flink run tablestream.jar} on a standalone cluster of real processes. */
+@Tag("soak")
 class ClusterTest {
   @AutoClose private static final FlinkCluster CLUSTER = FlinkCluster.start(2);
 
@@ -50,7 +51,6 @@ class ClusterTest {
   }
 
   @Test
-  @Tag("soak")
   void aReplicationSurvivesALostTaskManagerAndRestoresFromSavepoints() throws SQLException {
     CLUSTER.resize(2);
     try (Bank bank = Bank.intoPostgres()) {
@@ -86,7 +86,6 @@ class ClusterTest {
   }
 
   @Test
-  @Tag("soak")
   void aDuckDbTargetNeedsAClusterWithOneTaskManager(@TempDir Path directory) throws SQLException {
     SqlDatabase copy = new DuckDbCopy(directory.resolve("shop.duckdb"));
     try (Shop shop = new Shop()) {
@@ -110,7 +109,6 @@ class ClusterTest {
   }
 
   @Test
-  @Tag("soak")
   void aScriptRunsItsQueriesOnTheCluster(@TempDir Path directory) throws IOException {
     try (Shop shop = new Shop()) {
       String example = Files.readString(Checkout.root().resolve("sql/examples/parcels.sql"));
@@ -129,7 +127,6 @@ class ClusterTest {
   }
 
   @Test
-  @Tag("soak")
   void aCdcTableStaysOnTheClusterUntilItIsSuspended() {
     try (Shop shop = new Shop()) {
       String create =
@@ -166,7 +163,6 @@ class ClusterTest {
   }
 
   @Test
-  @Tag("soak")
   void aDynamicTableStaysOnTheClusterAndGoesOnFromItsCheckpoint(@TempDir Path checkpoints) {
     CLUSTER.resize(2);
     try (Shop shop = new Shop()) {

@@ -32,7 +32,7 @@ class CommandsTest {
   @Test
   void checkListsTheProblemsOfBothEndsWithStatementsThatMendThem() {
     shop.source.execute("CREATE TABLE visits (n int)");
-    shop.target.execute("CREATE TABLE items (id int PRIMARY KEY)");
+    shop.target.execute("CREATE TABLE items (id int PRIMARY KEY, price smallint)");
 
     String found = shop.check().assertCode(1).stdout();
 

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
  * A statement that consumes a stream dies with no chance to tidy up. The test's own session then
  * looks at what is left.
  */
+@Tag("soak")
 class ConsumeKillTest {
   private static final int KILLED = 137;
 
@@ -51,7 +52,6 @@ class ConsumeKillTest {
   }
 
   @Test
-  @Tag("soak")
   void postgresGetsEveryChangeOnceWhereverTheStatementDies() {
     FailurePoint.ofConsumption().forEach(point -> haltAt(point, shop.name() + ".public.copy"));
 
@@ -61,7 +61,6 @@ class ConsumeKillTest {
   }
 
   @Test
-  @Tag("soak")
   void duckDbGetsEveryChangeOnceWhereverTheStatementDies() {
     haltAt(FailurePoint.EDITS_MADE, "local.main.copy");
     haltAt(FailurePoint.EDITS_COMMITTED, "local.main.copy");
@@ -70,7 +69,6 @@ class ConsumeKillTest {
   }
 
   @Test
-  @Tag("soak")
   void twoProcessesThatConsumeAtOnceShareNoChange() {
     String target = shop.name() + ".public.copy";
     String script = (consume(target) + ";").repeat(4);

@@ -12,6 +12,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("soak")
 class LargeRangeTest {
   /**
    * {@code -Dtablestream.range=N} nets N changes on the launcher's usual heap of 1 GiB. Else fewer,
@@ -25,7 +26,6 @@ class LargeRangeTest {
   }
 
   @Test
-  @Tag("soak")
   void aRangeLargerThanTheHeapIsNettedWithNoKey() {
     assertNetted(false);
   }

@@ -9,6 +9,7 @@ import io.tablestream.testkit.PostgresServer;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -38,6 +39,7 @@ class LostSlotTest {
   }
 
   @Test
+  @Tag("soak")
   void aSlotThatTheServerHasInvalidatedStopsTheRunUntilAReload() {
     try (PostgresServer server = PostgresServer.start(Map.of("max_slot_wal_keep_size", "16MB"));
         Shop shop = new Shop(server)) {

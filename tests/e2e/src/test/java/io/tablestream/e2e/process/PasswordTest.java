@@ -10,6 +10,7 @@ import io.tablestream.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Passwords reach the server from wherever they stand, and reach nothing else. */
@@ -56,6 +57,7 @@ class PasswordTest {
   }
 
   @Test
+  @Tag("soak")
   void anyPasswordMayComeFromPgpasswordOrStandEncodedInTheAddress() {
     shop.from = asUser(shop.source, reader);
     shop.to = shop.target.address(writer, PASSWORD);

@@ -47,6 +47,7 @@ class PgbenchTest {
   }
 
   @Test
+  @Tag("soak")
   void anotherProcessQueriesADuckDbFileAndMayMakeTheJobWait() throws SQLException {
     try (Bank bank = Bank.intoDuckDb()) {
       ChildProcess job = bank.start();

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Source or target goes away under a job, and comes back. */
+@Tag("soak")
 class ServerRestartTest {
   @RegisterExtension static final MiniClusterExtension FLINK = MiniFlink.cluster();
   @AutoClose private static final PostgresServer SOURCE = PostgresServer.start(Map.of());
@@ -31,7 +32,6 @@ class ServerRestartTest {
   @RegisterExtension final FailurePoints points = new FailurePoints();
 
   @Test
-  @Tag("soak")
   void aJobSaysThatItRetriesAndGoesOnWhenEitherServerShutsDownOrCrashes() throws SQLException {
     try (Bank bank = Bank.between(SOURCE, TARGET)) {
       ChildProcess job = bank.start();

@@ -13,9 +13,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The SQL shell on a pseudo-terminal. */
+@Tag("soak")
 class ShellTest {
   private static final String SECRET = "s3cret";
   private static final String CTRL_C = "\u0003";

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Scripts through {@code ./tablestream sql}, and {@code maintain}. */
@@ -62,6 +63,7 @@ class SqlCommandTest {
   }
 
   @Test
+  @Tag("soak")
   void aPipedScriptOutlivesItsReaderAndStopsAtItsFirstFailure() throws IOException {
     shop.source.execute(
         "CREATE VIEW endless AS SELECT generate_series(1, 1000000000000) AS n, '日本' AS s");
@@ -117,6 +119,7 @@ class SqlCommandTest {
   }
 
   @Test
+  @Tag("soak")
   void followKeepsACdcTableRunningUntilItIsStoppedAndMaintainReleasesTheLog() {
     cli.env("TABLESTREAM_CATALOG", shop.to);
     ChildProcess sql =

@@ -11,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** SIGTERM comes before a run has copied anything. */
@@ -34,6 +35,7 @@ class StopTest {
   }
 
   @Test
+  @Tag("soak")
   void aRunOnceThatIsStoppedWhileItWaitsForATransactionFailsAndCanBeRepeated() throws SQLException {
     try (Connection open = shop.source.connect();
         Statement statement = open.createStatement()) {

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +63,7 @@ class TargetProblemsTest {
   }
 
   @Test
+  @Tag("soak")
   void aRowThatBreaksAConstraintStopsTheJobAtOnceAndIsNotLost() {
     shop.target.execute(
         "CREATE TABLE items (id int PRIMARY KEY, price int CONSTRAINT not_free CHECK (price > 0))");

@@ -7,9 +7,11 @@ import static org.awaitility.Awaitility.await;
 import io.tablestream.testkit.ChildProcess;
 import java.sql.SQLException;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The same replication is started twice. */
+@Tag("soak")
 class TwoJobsTest {
   private static final String TAKEN_OVER = "Another run of replication 'default' has taken over";
 

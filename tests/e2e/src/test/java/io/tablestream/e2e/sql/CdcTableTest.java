@@ -8,6 +8,7 @@ import io.tablestream.testkit.SqlSession;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -67,6 +68,7 @@ class CdcTableTest extends WithSql {
   }
 
   @Test
+  @Tag("soak")
   void itKeepsUpWhileAnyShellIsOpenAndStandsStillWhileSuspended() {
     try (SqlSession second = shell()) {
       try (SqlSession first = shell()) {
@@ -104,6 +106,7 @@ class CdcTableTest extends WithSql {
   }
 
   @Test
+  @Tag("soak")
   void aFailureIsListedAndAReloadMendsALostSlot() {
     sql.run(CREATE);
     shop.execute(

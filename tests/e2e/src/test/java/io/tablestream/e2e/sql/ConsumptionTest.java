@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -183,6 +184,7 @@ class ConsumptionTest extends WithSql {
    */
   @ParameterizedTest
   @EnumSource(names = {"STREAMS_READ", "INTENT_WRITTEN"})
+  @Tag("soak")
   void aConsumerThatHasLostItsLockCannotRepeatWhatAnotherHasConsumed(FailurePoint point) {
     try (TestDatabase team = PostgresServer.target().newDatabase();
         SqlSession first =

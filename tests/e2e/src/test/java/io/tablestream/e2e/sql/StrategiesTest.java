@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -107,6 +108,7 @@ class StrategiesTest extends WithSql {
   }
 
   @Test
+  @Tag("soak")
   void theMessagesOfATopicAreAppendedSequencedAndVersionedAcrossPartitions() {
     KafkaServer kafka = KafkaServer.shared();
     String topic = kafka.newTopic(2);

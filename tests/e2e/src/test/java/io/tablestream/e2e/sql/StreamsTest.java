@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Making, listing and dropping streams, and the log that they hold. */
@@ -21,6 +22,7 @@ class StreamsTest extends WithSql {
       "SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE database = current_database() AND NOT temporary";
 
   @Test
+  @Tag("soak")
   void fiftyTableStreamsShareOneOfTheTenSlotsOfAServer() {
     try (PostgresServer server =
             PostgresServer.start(Map.of("max_replication_slots", "10", "max_wal_senders", "10"));

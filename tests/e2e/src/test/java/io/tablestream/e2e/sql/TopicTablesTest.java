@@ -130,6 +130,7 @@ class TopicTablesTest {
   }
 
   @Test
+  @Tag("soak")
   void everyAggregateGivesInStepsWhatItsQueryGivesAtOnce() {
     assertMerges("local");
   }
@@ -170,6 +171,7 @@ class TopicTablesTest {
   }
 
   @Test
+  @Tag("soak")
   void aSessionThatFollowsKeepsATableUpWithNoQueryAndSaysWhyItCannot() {
     try (TestDatabase postgres = PostgresServer.target().newDatabase();
         SqlSession follower = new SqlSession(sql.place())) {

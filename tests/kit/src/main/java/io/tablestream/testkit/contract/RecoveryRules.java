@@ -7,6 +7,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,6 +27,7 @@ interface RecoveryRules extends Rules {
 
   @ParameterizedTest(name = "into an existing table: {0}")
   @ValueSource(booleans = {false, true})
+  @Tag("soak")
   default void aFailureAtEachStepOfALoadLeavesEveryRowOnce(boolean existing) {
     createLog();
     if (existing) {

@@ -8,11 +8,13 @@ import io.tablestream.internal.support.FailurePoint;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** However changes fall into transactions and commits, the target ends equal to the source. */
 interface SequenceRules extends Rules {
   @Test
+  @Tag("soak")
   default void sequencesWithinOneTransactionLeaveTheSourcesRows() {
     List<List<String>> steps = Sequences.prepare(rig());
     rig().follow();
@@ -34,6 +36,7 @@ interface SequenceRules extends Rules {
   }
 
   @Test
+  @Tag("soak")
   default void sequencesAcrossCommitsLeaveTheSourcesRowsAfterEachStep() {
     List<List<String>> steps = Sequences.prepare(rig());
     rig().follow();
