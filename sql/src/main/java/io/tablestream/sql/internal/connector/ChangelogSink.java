@@ -90,6 +90,9 @@ final class ChangelogSink implements DynamicTableSink, SupportsOverwrite {
     if (table.isKeyed() && given.contains(RowKind.UPDATE_AFTER)) {
       UpsertJoins.requireEqualitiesOnly(rows.getTransformation(), table.name());
     }
+    if (!options.isBatch()) {
+      ValuesOnce.putBefore(rows);
+    }
     List<LogicalType> types = declared.fields().stream().map(RowType.RowField::getType).toList();
     return QuerySink.write(
         rows,

@@ -29,6 +29,7 @@ record ResultSink(LinkedTables.Sink sink, RowType type, Caller caller) implement
   }
 
   private DataStreamSink<?> write(DataStream<RowData> result) {
+    ValuesOnce.putBefore(result);
     DataStream<RowData> rows =
         sink.overEmpty().isEmpty()
             ? result

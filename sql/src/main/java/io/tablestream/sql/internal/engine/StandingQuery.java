@@ -19,6 +19,7 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.SourceOperatorFactory;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.bridge.java.StreamStatementSet;
@@ -91,9 +92,7 @@ public final class StandingQuery {
         () -> {
           requireNonNull(insert).attachAsDataStream();
           shipJars();
-          StreamGraph graph = env.getStreamGraph();
-          ValuesOnce.putInto(graph);
-          return graph;
+          return env.getStreamGraph();
         });
   }
 
@@ -123,5 +122,12 @@ public final class StandingQuery {
                             node.getOperatorDescription(), node.getOperatorName())
                         .replaceFirst("^\\[\\d+]:", ""))
             .toArray(String[]::new));
+  }
+
+  /** Returns how many logs a job reads. */
+  public static long logs(StreamGraph graph) {
+    return graph.getStreamNodes().stream()
+        .filter(node -> node.getOperatorFactory() instanceof SourceOperatorFactory)
+        .count();
   }
 }

@@ -209,6 +209,22 @@ class ConnectorSinkTest extends TableApi {
   }
 
   @Test
+  @Tag("soak")
+  void constantRowsCountOnceAfterARestoreFromTheFirstCheckpoint() {
+    tracked("t", "n int", "VALUES (1)");
+    open();
+    from("t", "n INT");
+    into("copy", "n INT");
+    CompletableFuture<Void> failed = points.failOnceAt(FailurePoint.AFTER_COMMIT);
+    JobClient job = start("INSERT INTO copy SELECT n FROM t UNION ALL VALUES (0)");
+    MiniFlink.eventually(job, () -> assertThat(failed).isDone());
+    source.execute("INSERT INTO t VALUES (2)");
+    MiniFlink.eventually(job, () -> assertThat(rows(target, "copy")).contains("(2)"));
+
+    assertThat(rows(target, "copy")).containsExactly("(0)", "(1)", "(2)");
+  }
+
+  @Test
   void aResultReplacesOnlyItsOwnRowsUnlessReloadSaysSo() {
     tracked("a", "n int", "VALUES (1)");
     tracked("b", "n int", "VALUES (2)");

@@ -1,17 +1,21 @@
-package io.tablestream.sql.internal.engine;
+package io.tablestream.sql.internal.connector;
 
+import io.tablestream.internal.support.Fatal;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.core.io.GenericInputSplit;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.source.legacy.SourceFunction;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.SimpleInputFormatOperatorFactory;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamSource;
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -32,12 +36,31 @@ final class ValuesOnce extends StreamSource<RowData, SourceFunction<RowData>> {
     this.values = values;
   }
 
-  /** Takes the place of each of Flink's sources of constant rows. */
-  static void putInto(StreamGraph graph) {
-    for (StreamNode node : graph.getStreamNodes()) {
-      if (node.getInputFormat() instanceof ValuesInputFormat values) {
-        node.setOperatorFactory(SimpleOperatorFactory.of(new ValuesOnce(values)));
+  /** Takes the place of each of Flink's sources of constant rows, in a streaming query. */
+  static void putBefore(DataStream<RowData> rows) {
+    for (Transformation<?> step : rows.getTransformation().getTransitivePredecessors()) {
+      if (step instanceof LegacySourceTransformation<?> source
+          && source.getOperatorFactory() instanceof SimpleInputFormatOperatorFactory<?> factory) {
+        Object format = factory.getInputFormat();
+        if (format instanceof ValuesInputFormat values) {
+          replace(source, new ValuesOnce(values));
+          source.setChainingStrategy(factory.getChainingStrategy());
+        }
       }
+    }
+  }
+
+  /** A sink is shown the steps before it, but Flink has no method that changes one. */
+  private static void replace(LegacySourceTransformation<?> source, ValuesOnce operator) {
+    try {
+      Field factory = LegacySourceTransformation.class.getDeclaredField("operatorFactory");
+      factory.setAccessible(true);
+      factory.set(source, SimpleOperatorFactory.of(operator));
+    } catch (ReflectiveOperationException e) {
+      throw new Fatal(
+          "This version of Flink would repeat the query's VALUES after a failure.",
+          "Use Flink 2.2, or keep those rows in a table.",
+          e);
     }
   }
 
