@@ -60,20 +60,13 @@ public final class Replication {
    * MiniClusterExtension} in a test, and otherwise on a Flink in this JVM.
    */
   public ReplicationJob start() {
-    Submitted job =
-        Submitted.direct(
-            Environments.forReplication(options),
-            source.newRun(),
-            sink,
-            source.parallelism(),
-            notices);
-    try {
-      limit(job.run());
-    } catch (RuntimeException e) {
-      job.close();
-      throw e;
-    }
-    return job;
+    return Submitted.direct(
+        Environments.forReplication(options),
+        source.newRun(),
+        sink,
+        source.parallelism(),
+        notices,
+        this::limit);
   }
 
   /** A run without limits removes those of the run before. */

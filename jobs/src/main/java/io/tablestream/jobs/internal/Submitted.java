@@ -33,19 +33,25 @@ public final class Submitted extends Started {
     this.attached = embedded || env.getConfiguration().get(DeploymentOptions.ATTACHED);
   }
 
-  /** Checks source and target, and starts a job that joins them directly. */
+  /**
+   * Checks source and target, and starts a job that joins them directly.
+   *
+   * @param beforeStart may write to the target, which the job does not yet
+   */
   public static Submitted direct(
       StreamExecutionEnvironment env,
       SourceSpec spec,
       SinkSpec sink,
       @Nullable Integer parallelism,
-      Consumer<String> notices) {
+      Consumer<String> notices,
+      Consumer<Run> beforeStart) {
     Environments.requireReachable(env, sink.address());
     Preflight checked = Preflight.of(spec, sink, Run.Route.DIRECT, notices);
     Run run = checked.require();
     Set<String> said = Set.copyOf(checked.findings().notices());
     checked.findings().notices().forEach(notices);
     Topology.direct(env, spec, run, parallelism);
+    beforeStart.accept(run);
     run.notices()
         .listen(
             notice -> {

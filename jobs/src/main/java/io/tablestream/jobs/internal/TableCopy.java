@@ -65,7 +65,7 @@ public record TableCopy(
   public Submitted start(
       StreamExecutionEnvironment env, Set<Flag> flags, Consumer<String> notices) {
     Environments.addDefaults(env);
-    return Submitted.direct(env, spec(flags), sink(flags), null, notices);
+    return Submitted.direct(env, spec(flags), sink(flags), null, notices, run -> {});
   }
 
   /** Raises the fence, after which no run that is still going can commit. */
