@@ -93,15 +93,19 @@ class DynamicModelTest extends WithOrders {
     assertThat(look()).as("seed " + seed).isEqualTo(sorted(TOTALS));
     assertThat(loadedFence()).isNotEqualTo(loaded);
 
+    assertOnlyStatesOfTheSourceWereSeen();
+    assertThat(Set.copyOf(seen)).hasSizeGreaterThan(failed + 3);
+  }
+
+  private synchronized void assertOnlyStatesOfTheSourceWereSeen() {
     int reached = 0;
     for (List<String> state : seen) {
       int later = states.subList(reached, states.size()).indexOf(state);
       assertThat(later)
-          .as("with seed %d, %s as a state of the source from number %d on", seed, state, reached)
+          .as("%s as a state of the source from number %d on", state, reached)
           .isNotNegative();
       reached += later;
     }
-    assertThat(Set.copyOf(seen)).hasSizeGreaterThan(failed + 3);
   }
 
   private synchronized List<String> look() {
@@ -118,6 +122,7 @@ class DynamicModelTest extends WithOrders {
         .until(
             () -> {
               write(random, 3);
+              assertOnlyStatesOfTheSourceWereSeen();
               return done.getAsBoolean();
             });
   }
