@@ -139,12 +139,22 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
     }
   }
 
+  /** Returns the run that holds a query's progress. */
+  public static Run latest(Progress progress, Address address, Caller caller) {
+    return runOf(progress.name(), progress.run(), progress.fence(), address, caller);
+  }
+
   private static Run next(
       String name, @Nullable Progress progress, Address address, Caller caller) {
+    long fence = progress == null ? 1 : progress.fence() + 1;
+    return runOf(name, UUID.randomUUID().toString(), fence, address, caller);
+  }
+
+  private static Run runOf(String name, String id, long fence, Address address, Caller caller) {
     return new Run(
         name,
-        UUID.randomUUID().toString(),
-        progress == null ? 1 : progress.fence() + 1,
+        id,
+        fence,
         "",
         "",
         address,

@@ -231,9 +231,7 @@ public final class CdcTables {
 
   /** Returns once it has caught up. A suspended table stays so. */
   public void refresh(CdcEntry named) {
-    // An idle job would not notice that its table is gone.
-    if (!isTopic(named)
-        && connections.store(named.name().location()).describe(named.name().inLocation()) == null) {
+    if (isLost(named)) {
       reload(named);
       return;
     }
@@ -244,6 +242,21 @@ public final class CdcTables {
       }
     }
     jobs.catchUp(named, null);
+  }
+
+  /**
+   * An idle job would not notice that its table is gone. And where progress is gone or has been set
+   * back, no load would come under the fence that the last RELOAD has asked for.
+   */
+  private boolean isLost(CdcEntry table) {
+    if (table.loadFence() > 1) {
+      Progress progress = connections.progress(table);
+      if (progress == null || progress.fence() + 1 < table.loadFence()) {
+        return true;
+      }
+    }
+    return !isTopic(table)
+        && connections.store(table.name().location()).describe(table.name().inLocation()) == null;
   }
 
   /** Returns once a new load has replaced its rows. A suspended table stays so. */

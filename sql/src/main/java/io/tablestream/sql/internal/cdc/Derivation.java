@@ -8,6 +8,7 @@ import io.tablestream.internal.spi.MessageHistory;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Topic;
+import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
@@ -21,6 +22,7 @@ import io.tablestream.sql.internal.catalog.DynamicEntries;
 import io.tablestream.sql.internal.catalog.DynamicEntry;
 import io.tablestream.sql.internal.catalog.Holdings;
 import io.tablestream.sql.internal.engine.Engine;
+import io.tablestream.sql.internal.engine.StandingQuery;
 import io.tablestream.sql.internal.stream.Connections;
 import io.tablestream.sql.internal.stream.Upkeep;
 import java.time.Duration;
@@ -127,15 +129,11 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
 
   @Override
   public void fence() {
-    QuerySink.fence(
-        table.replication(),
-        connections.location(table.name().location()).address(),
-        caller(),
-        catalog().notices());
+    QuerySink.fence(table.replication(), target(), caller(), catalog().notices());
   }
 
   @Override
-  public Predicate<Progress> goal() {
+  public Predicate<Progress> holdsAllUntilNow() {
     Predicate<Progress> all = progress -> true;
     List<String> identities = List.copyOf(slotsByIdentity().keySet());
     for (DynamicEntry.Input input : definition.inputs()) {
@@ -221,6 +219,7 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
     StreamExecutionEnvironment env = environment(engine, options);
     DynamicPlan plan = new DynamicPlan(this, env, filled || table.loadFence() > 0, null);
     StreamGraph graph = plan.graph();
+    requireEachSlotRead(graph);
     String digest = plan.digest(graph, options.get(StateBackendOptions.STATE_BACKEND));
     if (from.isPresent() && !store.isOfPlan(from.get(), digest)) {
       store.clear();
@@ -231,7 +230,7 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
     graph.setSavepointRestoreSettings(restore);
     Predicate<Progress> goal = once ? goal() : null;
     try {
-      return new QueryJob(env.executeAsync(graph), this, engine, goal);
+      return new QueryJob(env.executeAsync(graph), this, engine, goal, from.isPresent());
     } catch (Exception e) {
       if (from.isEmpty()
           || ExceptionUtils.findThrowable(e, JobInitializationException.class).isEmpty()) {
@@ -240,6 +239,30 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
       store.clear(); // Flink cannot read the checkpoint.
       return start(engine, once);
     }
+  }
+
+  /** Progress has a place for each log that is read, and they are told apart by their order. */
+  private void requireEachSlotRead(StreamGraph graph) {
+    List<String> locations = slots().stream().map(DynamicEntries.Slot::location).toList();
+    long logs = StandingQuery.logs(graph);
+    if (logs != locations.size()) {
+      throw new Fatal(
+          "The query of %s names tables in %s, and Flink would read %s of those locations."
+              .formatted(table.name(), String.join(", ", locations), logs),
+          "Name all tables of a MySQL server through one location, as location.database.table. Leave out those that cannot change the result, as under WHERE FALSE.");
+    }
+  }
+
+  /** Has {@code status} show a failure that the job itself could not report. */
+  void report(Fatal failure) {
+    Progress progress = progress();
+    if (progress != null) {
+      QuerySink.latest(progress, target(), caller()).report(failure);
+    }
+  }
+
+  private Address target() {
+    return connections.location(table.name().location()).address();
   }
 
   void noticeAnew(String reason) {

@@ -1,5 +1,6 @@
 package io.tablestream.sql.internal.cdc;
 
+import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.jobs.internal.Started;
 import io.tablestream.sql.internal.catalog.CdcEntry;
@@ -32,7 +33,20 @@ sealed interface Feed permits Ingest, Derivation {
   void fence();
 
   /** Returns a test for the progress that holds all that has been committed so far. */
-  Predicate<Progress> goal();
+  Predicate<Progress> holdsAllUntilNow();
+
+  /**
+   * Returns a test for the progress that a statement waits for. Some logs stand still while their
+   * source is idle, and then only a commit takes back the lag that freshness limits judge.
+   */
+  default Predicate<Progress> goal() {
+    Predicate<Progress> holdsAll = holdsAllUntilNow();
+    Freshness limits =
+        connections().target(table().name().location()).freshness(table().replication());
+    Progress before = limits.equals(Freshness.NONE) || isRunning() ? null : progress();
+    long asOf = before == null ? 0 : before.asOf();
+    return asOf == 0 ? holdsAll : holdsAll.and(progress -> progress.asOf() > asOf);
+  }
 
   /** Is called again and again while a statement waits for a job that it does not run itself. */
   default void attend(Engine engine) {}

@@ -73,7 +73,7 @@ record Ingest(Connections connections, CdcEntry table, StreamEntry stream) imple
   }
 
   @Override
-  public Predicate<Progress> goal() {
+  public Predicate<Progress> holdsAllUntilNow() {
     History history = history();
     String goal = history.now(stream.table()).place();
     return progress -> history.covers(progress.position().place(), goal);

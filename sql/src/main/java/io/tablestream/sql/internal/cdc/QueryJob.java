@@ -7,6 +7,7 @@ import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Secrets;
 import io.tablestream.internal.support.Wait;
+import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jobs.internal.Started;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.engine.Engine;
@@ -38,6 +39,7 @@ final class QueryJob extends Started {
   private final Catalog catalog;
   private final Engine engine;
   private final @Nullable Predicate<Progress> goal;
+  private final boolean restored;
   private final Wait wait;
   private Wait sinceLook;
   private long hurried = -1;
@@ -46,12 +48,17 @@ final class QueryJob extends Started {
 
   /** With a goal, it is cancelled once its progress has reached that. */
   QueryJob(
-      JobClient client, Derivation derivation, Engine engine, @Nullable Predicate<Progress> goal) {
+      JobClient client,
+      Derivation derivation,
+      Engine engine,
+      @Nullable Predicate<Progress> goal,
+      boolean restored) {
     super(client, () -> {});
     this.derivation = derivation;
     this.catalog = derivation.connections().catalog();
     this.engine = engine;
     this.goal = goal;
+    this.restored = restored;
     this.wait = new Wait(catalog.notices());
     this.sinceLook = new Wait(catalog.notices());
   }
@@ -131,8 +138,12 @@ final class QueryJob extends Started {
           throw failure;
         }
         return super.await();
-      } catch (Fatal e) {
+      } catch (Fatal thrown) {
+        Fatal e = ofConstraint(thrown).orElse(thrown);
         if (!isMendedByLoad(now, e)) {
+          if (failure != null) {
+            now.report(e);
+          }
           throw e;
         }
         now.noticeAnew(Upkeep.cause(e));
@@ -143,14 +154,35 @@ final class QueryJob extends Started {
   }
 
   /**
-   * A job that has no checkpoint was loading already. Of a lost log the user must hear, since it is
-   * likely to be lost again.
+   * The checkpoint holds the commit that a constraint has refused, so to run again is no remedy.
    */
+  private Optional<Fatal> ofConstraint(Fatal failed) {
+    return failed.problems().stream()
+        .filter(problem -> problem.remedy().equals(Database.CONSTRAINT_REMEDY))
+        .findAny()
+        .map(
+            problem ->
+                new Fatal(
+                    problem.cause(),
+                    "The result must meet its table's constraints, such as unique_key. Correct the rows that the query reads. "
+                        + Remedy.RELOAD.say(derivation.caller()),
+                    failed));
+  }
+
+  /** Returns whether it has failed before its own load was committed, as another load would. */
+  private boolean wasLoading(@Nullable Progress progress) {
+    return !restored
+        && (progress == null
+            || progress.tables().values().stream()
+                .noneMatch(table -> table.loadedFence() >= progress.fence()));
+  }
+
+  /** Of a lost log the user must hear, since it is likely to be lost again. */
   private boolean isMendedByLoad(Derivation now, Fatal failed) {
     String reload = now.caller().reload();
     if (!engine.isEmbedded()
         || !failed.problems().stream().allMatch(problem -> problem.remedy().contains(reload))
-        || now.checkpoints().latest().isEmpty()) {
+        || wasLoading(now.progress())) {
       return false;
     }
     List<String> gaps = new ArrayList<>();

@@ -159,9 +159,9 @@ public final class Supervisor implements AutoCloseable {
         failed.remove(table.id());
         catalog.cdcTables().setError(table, null);
       }
-    } catch (TableStreamException e) {
+    } catch (RuntimeException e) { // Whatever it is, the other tables go on.
       if (!closed) {
-        fail(catalog, table, e, Instant.now().plus(NEXT_TRY));
+        fail(catalog, table, Failures.classify(e), Instant.now().plus(NEXT_TRY));
       }
     } finally {
       if (!running.containsKey(table.id())) {

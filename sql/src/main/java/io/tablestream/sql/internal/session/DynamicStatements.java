@@ -59,6 +59,8 @@ final class DynamicStatements {
       Pattern.compile(
           "(?i)\\b(CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP)\\b|LOCALTIME(STAMP)?\\b|(NOW|RAND|RAND_INTEGER|UUID|PROCTIME)(?= ?\\()|UNIX_TIMESTAMP(?= ?\\(\\)))");
 
+  private static final Pattern FORGETTING = Pattern.compile("(?i)\\bSTATE_TTL\\s*\\(");
+
   /** The options of a session that a table keeps. */
   private static final Pattern KEPT =
       Pattern.compile("(table|state|parallelism|pipeline|execution\\.checkpointing)\\..*");
@@ -173,7 +175,13 @@ final class DynamicStatements {
 
   /** A row is retracted by computing it again, which must give the same. */
   private static void requireRepeatable(Mended query) {
-    Matcher changing = CHANGING.matcher(QUOTED.matcher(query.sql()).replaceAll("''"));
+    String words = QUOTED.matcher(query.sql()).replaceAll("''");
+    if (FORGETTING.matcher(words).find()) {
+      throw new Fatal(
+          "The query has a STATE_TTL hint, and could not retract a row that it has forgotten.",
+          "Leave the hint out.");
+    }
+    Matcher changing = CHANGING.matcher(words);
     if (changing.find()) {
       throw new Fatal(
           "The query uses %s, whose value changes while no table does.".formatted(changing.group()),

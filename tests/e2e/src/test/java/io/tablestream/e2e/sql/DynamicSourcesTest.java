@@ -52,6 +52,30 @@ class DynamicSourcesTest extends WithOrders {
   }
 
   @Test
+  void aMySqlServerIsReadThroughOneLocationAndARefreshTakesBackTheLagWhileItIsIdle() {
+    try (MySqlDatabase one = MySqlServer.shared().newDatabase();
+        MySqlDatabase two = MySqlServer.shared().newDatabase()) {
+      one.execute("CREATE TABLE t (n int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+      two.execute("CREATE TABLE t (n int PRIMARY KEY)", "INSERT INTO t VALUES (2)");
+      String location = "CREATE LOCATION %s WITH (SOURCE = MYSQL, URL = '%s');";
+      sql.run(location.formatted("my1", one.address()) + location.formatted("my2", two.address()));
+      String create =
+          "CREATE DYNAMIC TABLE merged WITH ('error_after' = '1h') AS SELECT n FROM my1.%s.t UNION ALL SELECT n FROM %s.%s.t";
+
+      refused(create.formatted(one.name(), "my2", two.name()))
+          .hasMessageContaining("through one location");
+      sql.run(create.formatted(one.name(), "my1", two.name()));
+      assertThat(sorted("TABLE merged")).containsExactly("1", "2");
+
+      String filled = shop.value("SELECT as_of_micros FROM _tablestream.progress");
+      sql.run("ALTER DYNAMIC TABLE merged REFRESH");
+      assertThat(inShop("SELECT as_of_micros > " + filled + " FROM _tablestream.progress"))
+          .containsExactly("t");
+      sql.run("DROP DYNAMIC TABLE merged");
+    }
+  }
+
+  @Test
   void aCollectionIsReadAsItsDocuments() {
     MongoDbServer server = MongoDbServer.shared();
     MongoDatabase database = server.newDatabase();

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The class's session is like a script's: it runs no job between statements. */
@@ -94,6 +95,10 @@ class DynamicTableTest extends WithOrders {
     refused(create + "AS SELECT * FROM plain").hasMessageContaining("'change_tracking' = 'true'");
     refused(create + "AS SELECT 1").hasMessageContaining("reads no table");
     refused(create + "AS SELECT id, now() AS seen FROM orders").hasMessageContaining("uses now");
+    refused(
+            create
+                + "AS SELECT /*+ STATE_TTL('orders' = '1s') */ customer, COUNT(*) AS n FROM orders GROUP BY customer")
+        .hasMessageContaining("has a STATE_TTL hint");
     refused(create + "AS SELECT * FROM information_schema.streams")
         .hasMessageContaining("cannot follow");
     refused(create + "REFRESH INTERVAL 2 DAY AS SELECT id FROM orders")
@@ -227,7 +232,7 @@ class DynamicTableTest extends WithOrders {
     assertThat(slots()).isEmpty();
     refused(
             "CREATE DYNAMIC TABLE cities WITH ('unique_key' = 'city') AS SELECT city FROM customers")
-        .hasMessageContaining("Oslo");
+        .hasMessageContainingAll("Oslo", "unique_key", "create the table again");
 
     shop.execute("DELETE FROM orders WHERE id = 0");
     sql.run(create);
@@ -249,6 +254,7 @@ class DynamicTableTest extends WithOrders {
               sql.lines(
                   "SELECT table_name, stream_name, state FROM information_schema.cdc_ingests"))
           .containsExactly("shares|null|FAILED");
+      assertThat(shop.value("SELECT last_error FROM _tablestream.progress")).contains("by zero");
       assertThat(sorted("SELECT * FROM shares")).containsExactly("2|50", "3|33");
     }
   }
@@ -273,5 +279,54 @@ class DynamicTableTest extends WithOrders {
     sql.run("ALTER MATERIALIZED VIEW kept REFRESH");
     assertThat(inShop("SELECT pg_typeof(id), n, day, doc, tags, local_day FROM kept"))
         .containsExactly("uuid|NaN|infinity|{\"a\": 1}|{1,2}|2026-01-03");
+  }
+
+  @Test
+  @Tag("soak")
+  void aResultThatBrokeItsKeyGoesOnOnceItsSourceIsCorrected() {
+    sql.run(
+        "CREATE DYNAMIC TABLE bought WITH ('unique_key' = 'customer') AS SELECT customer, price FROM orders");
+    shop.execute("INSERT INTO orders VALUES (4, 1, 5)");
+    refused("ALTER DYNAMIC TABLE bought REFRESH")
+        .hasMessageContainingAll("unique_key", "bought RELOAD");
+    assertThat(sorted("TABLE bought")).containsExactly("1|10.00", "2|20.00", "3|1.50");
+
+    shop.execute("DELETE FROM orders WHERE id = 1");
+    sql.run("ALTER DYNAMIC TABLE bought RELOAD");
+
+    assertThat(sorted("TABLE bought")).containsExactly("1|5.00", "2|20.00", "3|1.50");
+  }
+
+  @Test
+  @Tag("soak")
+  @Timeout(120)
+  void itFeedsAnotherAndIsRefreshedThoughItsProgressIsLostAfterAReload() {
+    sql.run(
+        CREATE
+            + ";"
+            + track("totals")
+            + "CREATE DYNAMIC TABLE most AS SELECT MAX(total) AS total FROM totals");
+    sql.run("ALTER DYNAMIC TABLE totals RELOAD");
+    shop.execute(
+        "DELETE FROM _tablestream.progress WHERE replication LIKE '%totals%'",
+        "DELETE FROM _tablestream.tables WHERE replication LIKE '%totals%'",
+        "INSERT INTO orders VALUES (4, 1, 50)");
+
+    sql.run(REFRESH + "; ALTER DYNAMIC TABLE most REFRESH");
+
+    assertEqualToTheQuery();
+    assertThat(inShop("TABLE most")).containsExactly("61.50");
+  }
+
+  @Test
+  @Tag("soak")
+  void aQueryThatFlinkWouldNotReadOrCannotSortLeavesNothing() {
+    refused("CREATE DYNAMIC TABLE t AS SELECT id FROM orders WHERE 1 = 0")
+        .hasMessageContaining("WHERE FALSE");
+    refused("CREATE DYNAMIC TABLE t AS SELECT id FROM orders ORDER BY id")
+        .hasMessageContaining("Sort");
+
+    assertThat(sql.lines("SHOW DYNAMIC TABLES")).isEmpty();
+    assertThat(slots()).isEmpty();
   }
 }
