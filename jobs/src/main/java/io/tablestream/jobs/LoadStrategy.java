@@ -42,12 +42,12 @@ public final class LoadStrategy {
     return named(Strategy.Method.APPEND);
   }
 
-  /** Replaces the rows of each key that a source transaction writes. */
+  /** Deletes and inserts each changed row, so that the target needs no unique key. */
   public static LoadStrategy deleteInsert() {
     return named(Strategy.Method.DELETE_INSERT);
   }
 
-  /** Replaces the rows of each partition that a source transaction writes. */
+  /** Keeps the source's rows in each partition that it writes, and leaves the target's others. */
   public static LoadStrategy insertOverwrite(String... partitionBy) {
     return named(Strategy.Method.INSERT_OVERWRITE).with(Strategy.PARTITION_BY, partitionBy);
   }

@@ -55,7 +55,6 @@ final class Applier {
   private final Map<TableName, Layout> layouts = new HashMap<>();
   private final Map<String, Long> appliedSinceTidy = new HashMap<>();
   private Map<TableName, ProgressTables.Writing> writing = Map.of();
-  private final Set<String> noticed = new HashSet<>();
   private long attempt;
 
   /** The time of the current commit's loads, for one that has no row to tell it. */
@@ -292,7 +291,7 @@ final class Applier {
                       .count(
                           sql, query, Outlet.isResult(advance.shapes().get(staged.table().name())));
               case REPLAY -> replayed.add(query);
-              case STRATEGY -> strategy(sql, query.layout()).stage(query, this::noticeOnce);
+              case STRATEGY -> strategy(sql, query.layout()).stage(query);
             }
           });
       FailurePoint.TABLE_APPLIED.pass();
@@ -308,12 +307,6 @@ final class Applier {
         throw Unusable.rows(query.staged().table().name(), query.staged().rows(), found);
       }
       appliedSinceTidy.merge(query.stage(), found, Long::sum);
-    }
-  }
-
-  private void noticeOnce(String notice) {
-    if (noticed.add(notice)) {
-      run.notices().accept(notice);
     }
   }
 

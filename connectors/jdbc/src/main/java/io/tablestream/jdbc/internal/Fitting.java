@@ -89,7 +89,6 @@ final class Fitting {
           && !contested.contains(name)
           && layout.exists()
           && replaced.contains(name)
-          && layout.strategy().method() != Strategy.Method.INSERT_OVERWRITE
           && holdsRows(layout)) {
         checkReplaceable(layout, mustBeEmpty.contains(name), silenced, emptied);
       }
@@ -133,6 +132,16 @@ final class Fitting {
 
   private void checkStrategy(Layout layout) {
     Roles roles = Roles.of(dialect, layout, findings);
+    if (layout.strategy().method() == Strategy.Method.DELETE_INSERT
+        && layout.key().isEmpty()
+        && !roles.group().isEmpty()) {
+      findings.notice(
+          "%s has no key, so the rows that a transaction or a message inserts replace all earlier ones with the same (%s) in %s."
+              .formatted(
+                  layout.table().name(),
+                  StageQuery.each(roles.group(), ", ", slot -> slot.column().name()),
+                  layout.target().name()));
+    }
     Stream.concat(roles.key().stream(), roles.group().stream())
         .filter(slot -> slot.column().foldsValues() && !layout.key().contains(slot))
         .filter(slot -> !layout.table().columns().get(slot.index()).foldsValues())
@@ -358,7 +367,11 @@ final class Fitting {
       Layout layout, boolean mustBeEmpty, boolean silenced, Set<TableName> emptied)
       throws SQLException {
     TableName name = layout.target().name();
-    if (mustBeEmpty) {
+    if (layout.strategy().method() == Strategy.Method.INSERT_OVERWRITE) {
+      findings.notice(
+          "%s already holds rows. Those of a partition are deleted when the source gives its first row for it."
+              .formatted(name));
+    } else if (mustBeEmpty) {
       findings.problem(
           "The target table " + name + " already holds rows.",
           Remedy.REPLACE_ROWS.say(run.caller(), layout.table().name()));

@@ -16,6 +16,7 @@ import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.internal.support.Retry;
+import io.tablestream.jdbc.internal.strategy.Claims;
 import io.tablestream.jdbc.internal.strategy.Evolution;
 import io.tablestream.jdbc.internal.strategy.Marks;
 import io.tablestream.jdbc.internal.strategy.Roles;
@@ -196,7 +197,9 @@ public final class JdbcTarget implements Target {
                 .make(sql);
       }
       if (!layout.isCopy()) {
-        Marks.prepare(sql, dialect, Roles.of(dialect, layout));
+        Roles roles = Roles.of(dialect, layout);
+        Marks.prepare(sql, dialect, roles);
+        Claims.prepare(sql, dialect, roles);
       }
       return layout;
     } catch (SQLException e) {

@@ -15,7 +15,6 @@ import io.tablestream.jdbc.internal.strategy.Workspace;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Brings a replication's load and stage to a table that is more than a copy. */
 final class StrategyApply {
@@ -74,17 +73,22 @@ final class StrategyApply {
             micros));
   }
 
-  /** Applies a stage, and gives what the user should know of it to {@code notices}. */
-  void stage(StageQuery query, Consumer<String> notices) throws SQLException {
+  void stage(StageQuery query) throws SQLException {
     String rows = "%s AS s WHERE %s".formatted(query.stage(), query.inBatches("s"));
     if (roles.needsOldRows()) {
       requireOldRows(rows);
     }
     if (!query.lacking().isEmpty()) {
       if (!roles.sequence().isEmpty() || !roles.watched().containsAll(query.lacking())) {
-        notices.accept(
-            "The log lacks unchanged large values of %s, so they are taken from %s, whose strategy may have passed over a change of them. REPLICA IDENTITY FULL avoids that."
-                .formatted(layout.table().name(), layout.target().name()));
+        throw new Fatal(
+            "An update of %s left the large value of %s unchanged, so the log lacks it, and %s may hold an older one, since the strategy '%s' passes over changes."
+                .formatted(
+                    layout.table().name(),
+                    StageQuery.each(query.lacking(), ", ", Layout.Slot::quoted),
+                    layout.target().name(),
+                    layout.strategy().describe()),
+            "Give the source table REPLICA IDENTITY FULL. "
+                + Remedy.RELOAD.say(run.caller(), layout.table().name()));
       }
       complete(query, rows);
     }

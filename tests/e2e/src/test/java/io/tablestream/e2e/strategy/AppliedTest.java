@@ -233,6 +233,8 @@ class AppliedTest {
               target.lines(
                   "SELECT count(*) FROM public.t a, public.t b WHERE a.valid_to < b.valid_from"))
           .containsExactly("1");
+      assertThatThrownBy(() -> apply("unique_key=id", "id INTEGER, v TEXT", "1|b"))
+          .hasMessageContainingAll("would overwrite the past", "'strategy' = 'history'");
       store.edit(List.of(new Edit.Drop(new TableName("public", "t"))), List.of(), null);
     }
   }

@@ -51,6 +51,9 @@ final class Model {
 
   private final Map<String, Integer> highest = new HashMap<>();
 
+  /** After its load a job replaces no group, for it has written all that the table holds. */
+  private boolean follows;
+
   Model(Map<String, String> properties) {
     this.properties = properties;
     this.strategy = properties.getOrDefault("strategy", "merge");
@@ -82,7 +85,9 @@ final class Model {
     if (!deletes.equals("ignore")) {
       highest.clear();
     }
+    follows = false;
     commit(changes, micros);
+    follows = true;
   }
 
   void commit(List<Change> changes, long micros) {
@@ -127,7 +132,9 @@ final class Model {
         input.add(new Row(change.row()));
       }
     }
-    input.forEach(row -> table.removeIf(old -> keyOf(old.values).equals(keyOf(row.values))));
+    if (!follows) {
+      input.forEach(row -> table.removeIf(old -> keyOf(old.values).equals(keyOf(row.values))));
+    }
     table.addAll(input);
   }
 

@@ -36,6 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Replications under each strategy. */
@@ -105,9 +106,8 @@ class ReplicatedTest {
   private void replicateAtRandom(Database database, String properties, long seed) {
     target = database.open(directory);
     Random random = new Random(seed * 7919 + properties.hashCode());
-    // Where the target may lack a row or its last values, only an old row gives its large value.
-    boolean oldRows =
-        properties.matches(".*(alt|part|seq|changed|check_cols).*") || (seed % 2 == 0);
+    // Where the target may lack a row's last values, only an old row gives its large value.
+    boolean oldRows = properties.matches(".*(alt|seq|changed|check_cols).*") || (seed % 2 == 0);
     Changes changes = new Changes(random.nextLong(), oldRows);
     Model model = new Model(Model.properties(properties));
     source.execute(Changes.TABLE, oldRows ? "ALTER TABLE t REPLICA IDENTITY FULL" : "SELECT 1");
@@ -187,6 +187,80 @@ class ReplicatedTest {
     once("on_schema_change=sync_all_columns");
     assertThat(target.lines("SELECT * FROM public.t"))
         .containsExactly("1|5000000000|7", "2|5000000000|8");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("soak")
+  void aJobReplacesAPartitionAtItsFirstRowAndNeverTouchesTheOthers(Database database) {
+    target = database.open(directory);
+    String properties = "strategy=insert_overwrite partition_by=part";
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, part int, n int)",
+        "INSERT INTO t VALUES (1, 1, 0), (2, 1, 0)");
+    target.execute(
+        "CREATE TABLE public.t (id int, part int, n int)",
+        "INSERT INTO public.t VALUES (7, 1, 0), (8, NULL, 0), (9, 3, 0)");
+    once(properties);
+    assertThat(notices).anyMatch(notice -> notice.contains("already holds rows"));
+    source.execute("UPDATE t SET n = 1 WHERE id = 1", "INSERT INTO t VALUES (3, NULL, 0)");
+    once(properties);
+    source.execute("INSERT INTO t VALUES (4, NULL, 0)");
+    once(properties);
+    assertThat(target.lines("SELECT * FROM public.t"))
+        .containsExactly("1|1|1", "2|1|0", "3|<null>|0", "4|<null>|0", "9|3|0");
+
+    source.execute("TRUNCATE t");
+    once(properties);
+    assertThat(target.lines("SELECT * FROM public.t")).containsExactly("9|3|0");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("soak")
+  void aChangeOfATableWithoutAKeyStopsTheJobBeforeItTakesOtherRowsAlong(Database database) {
+    target = database.open(directory);
+    String properties = "strategy=delete+insert unique_key=part";
+    source.execute(
+        "CREATE TABLE t (part int, n int)",
+        "ALTER TABLE t REPLICA IDENTITY FULL",
+        "INSERT INTO t VALUES (1, 1), (1, 2), (2, 1), (3, 1)");
+    once(properties);
+    assertThat(notices).anyMatch(notice -> notice.contains("replace all earlier ones"));
+    source.execute(
+        "UPDATE t SET n = 5 WHERE part = 2",
+        "INSERT INTO t VALUES (3, 2)",
+        "BEGIN; DELETE FROM t WHERE part = 1; INSERT INTO t VALUES (1, 3), (1, 4); COMMIT");
+    once(properties);
+
+    source.execute("UPDATE t SET n = 6 WHERE n = 3");
+    assertThatThrownBy(() -> once(properties))
+        .hasMessageContainingAll("the other rows with the same (part)", "primary key");
+    assertThat(target.lines("SELECT * FROM public.t")).containsExactly("1|3", "1|4", "2|5", "3|2");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "strategy=history check_cols=v",
+    "strategy=history updated_at=changed",
+    "sequence_by=seq"
+  })
+  @Tag("soak")
+  void aLargeValueThatMayHaveBeenPassedOverIsNotTakenFromTheTarget(String properties) {
+    target = Database.POSTGRES.open(directory);
+    source.execute(
+        Changes.TABLE, "INSERT INTO t VALUES (1, 1, 1, 5, '2020-01-01', 'a', repeat('x', 3000))");
+    once(properties);
+    source.execute("UPDATE t SET seq = 4, body = repeat('y', 3000)");
+    once(properties);
+    source.execute("UPDATE t SET seq = 6, changed = '2020-01-02', v = 'b'");
+    assertThatThrownBy(() -> once(properties))
+        .hasMessageContainingAll("\"body\"", "REPLICA IDENTITY FULL", "--reload");
+
+    source.execute("ALTER TABLE t REPLICA IDENTITY FULL");
+    replication(properties).reload("t").once().build().run();
+    assertThat(target.lines("SELECT left(body, 1) FROM public.t WHERE v = 'b'"))
+        .containsExactly("y");
   }
 
   @Test

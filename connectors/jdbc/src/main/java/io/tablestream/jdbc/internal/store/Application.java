@@ -123,9 +123,25 @@ final class Application {
         Evolution.of(base, Layout.onto(base, source, found, true, strategy), types);
     Findings findings = new Findings();
     evolution.check(findings);
+    checkKeptChanges(evolution.extra(), findings);
     Roles.of(base, evolution.evolved(), findings);
     Fatal.ifAny(findings.problems());
     return evolution.make(sql);
+  }
+
+  /** A statement that has forgotten its properties would overwrite every version of a key. */
+  private void checkKeptChanges(List<TargetColumn> extra, Findings findings) {
+    List<String> names = extra.stream().map(TargetColumn::name).toList();
+    for (String method : List.of("history", "append")) {
+      List<String> own = Strategy.of(Map.of(Strategy.STRATEGY, method)).ownColumns();
+      if (!edit.strategy().keepsEveryChange() && names.containsAll(own)) {
+        findings.problem(
+            "%s has the columns of the strategy '%s', and '%s' would overwrite the past that it keeps."
+                .formatted(edit.table(), method, edit.strategy().method()),
+            "Give the statement the property 'strategy' = '%s'. To change past rows, use MERGE."
+                .formatted(method));
+      }
+    }
   }
 
   private TargetColumn define(Table table, Column column) throws SQLException {

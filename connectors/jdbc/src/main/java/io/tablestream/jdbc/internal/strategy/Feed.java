@@ -57,7 +57,7 @@ public record Feed(String select, Set<Trait> traits, @Nullable Commit truncate, 
     UNORDERED,
     /** It holds all of the source's rows, so a key that it lacks is deleted. */
     WHOLE,
-    /** It is one input to replace rows by. Else each of its commits is. */
+    /** It is a statement's whole input. Else it is one of a job's many. */
     ONE_INPUT,
     /** A change that is older than a history's last version is a replay. */
     MAY_REPEAT

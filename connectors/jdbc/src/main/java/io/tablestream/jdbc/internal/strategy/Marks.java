@@ -20,23 +20,25 @@ import java.util.stream.Stream;
  * The highest sequence that a key has had, where its row in the target may not show that: above all
  * after a delete. Marks belong to their table's rows, and not to a job or a statement. They stand
  * in our schema, in a table whose name and columns are a stored format: a {@code kN} for each
- * column of the key, and a {@code qN} for each of the sequence.
+ * column of the key, and a {@code qN} for each of the sequence. {@link Claims} have a partition for
+ * their key.
  */
 public final class Marks {
   private static final int FORMAT = 1;
 
-  private final Roles roles;
+  private final List<Slot> key;
+  private final List<Slot> sequence;
   private final TableName name;
 
   Marks(Dialect dialect, Roles roles) {
-    this.roles = roles;
+    this.key = roles.group().isEmpty() ? roles.key() : roles.group();
+    this.sequence = roles.sequence();
     this.name =
         new TableName(
             ProgressTables.SCHEMA,
             prefix(dialect, roles.layout().target().name())
                 + Names.digest(
-                    Sql.quoteAll(Roles.names(roles.key())),
-                    Sql.quoteAll(Roles.names(roles.sequence()))));
+                    Sql.quoteAll(Roles.names(key)), Sql.quoteAll(Roles.names(sequence))));
   }
 
   private static String prefix(Dialect dialect, TableName table) {
@@ -51,7 +53,7 @@ public final class Marks {
     }
   }
 
-  private void prepare(Sql sql, Dialect dialect) throws SQLException {
+  void prepare(Sql sql, Dialect dialect) throws SQLException {
     String quoted = dialect.name(sql, name);
     List<String> names = columns();
     List<String> types = slots().stream().map(slot -> slot.column().stageType()).toList();
@@ -69,7 +71,7 @@ public final class Marks {
           .index(
               sql,
               quoted,
-              requireNonNull(dialect.inspect(sql, name)).columns().subList(0, roles.key().size()));
+              requireNonNull(dialect.inspect(sql, name)).columns().subList(0, key.size()));
       return;
     }
     for (int i = 0; i < names.size(); i++) {
@@ -96,13 +98,13 @@ public final class Marks {
 
   /** Returns what fills each of the {@link #columns}. */
   List<Slot> slots() {
-    return Stream.concat(roles.key().stream(), roles.sequence().stream()).toList();
+    return Stream.concat(key.stream(), sequence.stream()).toList();
   }
 
   List<String> columns() {
     return Stream.concat(
-            IntStream.range(0, roles.key().size()).mapToObj(i -> "k" + i),
-            IntStream.range(0, roles.sequence().size()).mapToObj(i -> "q" + i))
+            IntStream.range(0, key.size()).mapToObj(i -> "k" + i),
+            IntStream.range(0, sequence.size()).mapToObj(i -> "q" + i))
         .toList();
   }
 

@@ -23,7 +23,7 @@ public final class Strategies {
     this.feed = feed;
   }
 
-  /** Applies it. {@link Marks#prepare} must have been called for the table. */
+  /** Applies it, after {@link Marks#prepare} and for a job {@link Claims#prepare}. */
   public static Outcome apply(Workspace work, Feed feed) throws SQLException {
     Outcome outcome = new Strategies(work, feed).apply();
     work.dropTemporaries();
@@ -36,7 +36,9 @@ public final class Strategies {
     if (method == Method.APPEND) {
       return append(changes);
     }
-    long cleared = 0;
+    Claims claims =
+        Claims.areMade(roles) && !feed.is(Feed.Trait.ONE_INPUT) ? new Claims(work) : null;
+    long cleared = claims == null ? 0 : claims.take(changes);
     if (roles.own().isEmpty()) { // Nothing is left of what came before a TRUNCATE.
       long last =
           work.sql()
@@ -46,8 +48,12 @@ public final class Strategies {
                   row -> row.getLong(1));
       if (last >= 0) {
         work.execute("DELETE FROM %s WHERE r <= %s".formatted(changes, last));
-        cleared = work.clear();
-        Marks.forget(work.sql(), work.dialect(), roles.layout().target().name());
+        if (claims == null) {
+          cleared += work.clear();
+          Marks.forget(work.sql(), work.dialect(), roles.layout().target().name());
+        } else {
+          cleared += claims.clear();
+        }
       }
     }
     Outcome outcome;
