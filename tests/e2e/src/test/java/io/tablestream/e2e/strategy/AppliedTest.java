@@ -108,20 +108,20 @@ class AppliedTest {
 
   /** Applies a query's rows, whose values have bars between them and a dash for NULL. */
   private Outcome apply(String properties, String columns, String... rows) {
-    return apply(
-        "t",
-        properties,
-        QUERY,
-        new Input(
-            columns(columns),
-            Stream.of(rows)
-                .map(
-                    each ->
-                        row(
-                            Stream.of(each.split("\\|"))
-                                .map(value -> value.equals("-") ? null : value)
-                                .toList()))
-                .toList()));
+    return apply("t", properties, QUERY, input(columns, rows));
+  }
+
+  private static Input input(String columns, String... rows) {
+    return new Input(
+        columns(columns),
+        Stream.of(rows)
+            .map(
+                each ->
+                    row(
+                        Stream.of(each.split("\\|"))
+                            .map(value -> value.equals("-") ? null : value)
+                            .toList()))
+            .toList());
   }
 
   static Stream<Arguments> databasesAndSeeds() {
@@ -295,6 +295,30 @@ class AppliedTest {
     }
     assertThat(target.lines("SELECT v, count(*), count(valid_to) FROM public.t GROUP BY v"))
         .containsExactly("x|3|3", "y|3|0");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  @Tag("soak")
+  void aStreamsLastChangeOfAKeyCountsThoughItsClockIsBehind(Database database) {
+    open(database);
+    apply("strategy=history unique_key=id", "id INTEGER, v TEXT", "1|a", "2|a", "3|a");
+    Input behind =
+        input(
+            "id INTEGER, v TEXT, __change_type TEXT, __commit_timestamp TIMESTAMP",
+            "1|b|UPDATE|2020-01-01 00:00:00",
+            "2|-|DELETE|2020-01-01 00:00:00",
+            "3|old|UPDATE|2020-01-01 00:00:00",
+            "3|a|UPDATE|2020-01-02 00:00:00");
+    Edit.Origin stream = new Edit.Origin(List.of("id"), true, false, true);
+
+    apply("t", "strategy=history", stream, behind);
+
+    assertThat(apply("t", "strategy=history", stream, behind)).isEqualTo(Outcome.NONE);
+    assertThat(
+            target.lines(
+                "SELECT id, v, CASE WHEN valid_to IS NULL THEN 'open' WHEN valid_to > valid_from THEN 'ended' END FROM public.t"))
+        .containsExactly("1|a|ended", "1|b|open", "2|a|ended", "3|a|open");
   }
 
   @Test

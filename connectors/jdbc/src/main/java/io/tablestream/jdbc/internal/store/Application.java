@@ -247,6 +247,8 @@ final class Application {
             !typed && !versioned && !origin.inOrder(),
             Feed.Trait.WHOLE,
             !typed && !origin.streamed() && missesAreDeletes,
+            Feed.Trait.CURRENT,
+            origin.streamed(),
             Feed.Trait.MAY_REPEAT,
             origin.mayRepeat() && metadata.containsKey(Own.COMMIT_TIMESTAMP))
         .entrySet()

@@ -59,6 +59,8 @@ public record Feed(String select, Set<Trait> traits, @Nullable Commit truncate, 
     WHOLE,
     /** It is a statement's whole input. Else it is one of a job's many. */
     ONE_INPUT,
+    /** It reaches the present, so a key's last change gives its row as the source has it. */
+    CURRENT,
     /** A change that is older than a history's last version is a replay. */
     MAY_REPEAT
   }

@@ -87,7 +87,8 @@ final class Versions {
 
   /**
    * Drops the changes from before the key's last version. A time that a row has given itself says
-   * nothing of commits, so there the change that made that version must be among them.
+   * nothing of commits, so there the change that made that version must be among them. A key's
+   * present row is never dropped: if it differs from that version, a clock was wrong.
    */
   private String unrepeated(Timeline line, String from) {
     return !feed.is(Feed.Trait.MAY_REPEAT)
@@ -96,10 +97,11 @@ final class Versions {
             line.with(
                 from,
                 "max(CASE WHEN r < 0 THEN micros END) OVER %s AS held_us".formatted(line.ofKey())),
-            "held_us, count(CASE WHEN r >= 0 AND micros = held_us THEN 1 END) OVER %s AS seen"
+            "held_us, count(CASE WHEN r >= 0 AND micros = held_us THEN 1 END) OVER %1$s AS seen, max(r) OVER %1$s AS latest"
                 .formatted(line.ofKey()),
             "r < 0 OR held_us IS NULL OR micros >= held_us"
-                + (roles.updatedAt() == null ? "" : " OR seen = 0"));
+                + (roles.updatedAt() == null ? "" : " OR seen = 0")
+                + (feed.is(Feed.Trait.CURRENT) ? " OR r = latest" : ""));
   }
 
   /** Only what a commit leaves of a key was ever to be seen. */
