@@ -89,7 +89,12 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   public TestDatabase newDatabase() {
-    return new TestDatabase(this, "");
+    return newDatabase("");
+  }
+
+  /** Takes the options of CREATE DATABASE. */
+  public TestDatabase newDatabase(String options) {
+    return new TestDatabase(this, options);
   }
 
   public int major() {

@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 public record InputFile(
     Request request, char delimiter, long header, List<String> fields, Table table, String stamp)
     implements Serializable {
-  static final String UNTYPED = "text in a file";
+  private static final String UNTYPED = "text in a file";
 
   private static final String DELIMITERS = ",;\t|";
   private static final int LINES_ABOVE_HEADER = 20;

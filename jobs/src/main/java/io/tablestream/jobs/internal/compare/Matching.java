@@ -67,6 +67,7 @@ final class Matching {
       }
     }
     check(key, order, strategy, pairs, logged != null);
+    checkTarget(key, strategy, feed);
     List<String> names = pairs.stream().map(pair -> pair.source().name()).toList();
     return new Pairing(
         number,
@@ -127,6 +128,26 @@ final class Matching {
             "The column %s of %s, of type %s, is compared as text, as each side spells it."
                 .formatted(pair.target().name(), target.name(), pair.target().type()));
       }
+    }
+  }
+
+  /** Refuses a repair that would destroy what the target holds on purpose. */
+  private void checkTarget(List<String> key, Strategy strategy, Pairing.@Nullable Feed feed) {
+    if (feed == null && key.isEmpty() && !target.key().isEmpty() && request.repairs()) {
+      throw new Fatal(
+          "%s lacks a part of the key (%s) of %s, so a repair would delete each changed row, with its key and all else that the input lacks."
+              .formatted(input, String.join(", ", target.keyNames()), target.name()),
+          "Name the columns that tell the input's rows apart with --key.");
+    }
+    if (feed != null && !feed.strategy().isEmpty() && strategy.ownColumns().isEmpty()) {
+      String noCopy =
+          "Replication '%s' keeps %s by the strategy '%s', so it may differ from its source on purpose."
+              .formatted(feed.name(), target.name(), feed.strategy());
+      if (request.repairs()) {
+        throw new Fatal(
+            noCopy, "Leave out --repair, or leave the table out with --exclude-tables.");
+      }
+      notices.accept(noCopy);
     }
   }
 

@@ -25,6 +25,9 @@ final class Ordering {
     if (one == null || other == null) {
       return Boolean.compare(one != null, other != null);
     }
+    if (one.equals(other)) {
+      return 0;
+    }
     try {
       return switch (column.kind()) {
         case SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, DOUBLE -> numbers(one, other);
@@ -33,10 +36,7 @@ final class Ordering {
             as(LocalDateTime.class, column, one).compareTo(as(LocalDateTime.class, column, other));
         case TIMESTAMPTZ ->
             as(Instant.class, column, one).compareTo(as(Instant.class, column, other));
-        case OTHER ->
-            column.type().equals(InputFile.UNTYPED)
-                ? untyped(column, one, other)
-                : texts(one, other);
+        case OTHER -> untyped(column, one, other);
         default -> texts(one, other);
       };
     } catch (IllegalArgumentException | Unreadable e) {
@@ -54,12 +54,13 @@ final class Ordering {
 
   private static int numbers(String one, String other) {
     int rough = Double.compare(Double.parseDouble(one), Double.parseDouble(other));
-    return rough != 0 || one.equals(other)
-        ? rough
-        : new BigDecimal(one).compareTo(new BigDecimal(other));
+    return rough != 0 ? rough : new BigDecimal(one).compareTo(new BigDecimal(other));
   }
 
-  /** A file's column that the target lacks has no type, and as texts 9 would come after 10. */
+  /**
+   * For a type whose order is not known here, or a file's column that the target lacks. As texts, 9
+   * would come after 10.
+   */
   private static int untyped(Column column, String one, String other) {
     try {
       return new BigDecimal(one.strip()).compareTo(new BigDecimal(other.strip()));

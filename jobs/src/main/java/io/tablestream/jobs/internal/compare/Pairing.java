@@ -44,10 +44,17 @@ public record Pairing(
   /**
    * A replication, as it stood when the comparison was planned.
    *
+   * @param strategy empty if it makes nothing but a copy
    * @param logged the table as its log has it, or null if the replication is not running
    */
   record Feed(
-      String name, String slot, long step, String place, String shape, @Nullable Table logged)
+      String name,
+      String slot,
+      long step,
+      String place,
+      String shape,
+      String strategy,
+      @Nullable Table logged)
       implements Serializable {}
 
   boolean isLive() {
@@ -169,23 +176,28 @@ public record Pairing(
   /** Returns the values of an input row as the target holds them, or fails. */
   public List<@Nullable String> toTarget(List<@Nullable String> values) {
     List<@Nullable String> held = new ArrayList<>();
-    for (Pair pair : pairs) {
-      String value = values.get(held.size());
-      try {
-        held.add(pair.toTarget(value));
-      } catch (IllegalArgumentException e) {
-        throw new Fatal(
-            "The column %s of %s is of type %s, and cannot hold exactly the value %s of the row with %s."
-                .formatted(
-                    pair.target().name(),
-                    target.name(),
-                    pair.target().type(),
-                    Fit.show(value),
-                    showKey(values)),
-            "Give the column a wider type, or mend the input. Nothing was changed.",
-            e);
-      }
+    while (held.size() < pairs.size()) {
+      held.add(toTarget(values, held.size()));
     }
     return held;
+  }
+
+  /** Returns one value of an input row as the target holds it, or fails. */
+  @Nullable String toTarget(List<@Nullable String> values, int index) {
+    Pair pair = pairs.get(index);
+    try {
+      return pair.toTarget(values.get(index));
+    } catch (IllegalArgumentException e) {
+      throw new Fatal(
+          "The column %s of %s is of type %s, and cannot hold exactly the value %s of the row with %s."
+              .formatted(
+                  pair.target().name(),
+                  target.name(),
+                  pair.target().type(),
+                  Fit.show(values.get(index)),
+                  showKey(values)),
+          "Give the column a wider type, or mend the input. Nothing was changed.",
+          e);
+    }
   }
 }

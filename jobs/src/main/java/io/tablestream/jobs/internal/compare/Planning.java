@@ -92,7 +92,7 @@ public final class Planning {
           throw new Fatal(
               "The table " + name + " was dropped as the comparison began.", "Run it again.");
         }
-        TableName copy = targetOf(name, connector, replications);
+        TableName copy = targetOf(name, connector, source.defaultSchema(), replications);
         TableName other = taken.put(copy, name);
         if (other != null) {
           throw new Fatal(
@@ -166,7 +166,8 @@ public final class Planning {
     }
   }
 
-  private TableName targetOf(TableName name, Connector from, List<Progress> replications) {
+  private TableName targetOf(
+      TableName name, Connector from, String sourceDefault, List<Progress> replications) {
     if (request.targetTable() != null) {
       return find(request.targetTable());
     }
@@ -186,7 +187,7 @@ public final class Planning {
             .map(Progress.OfTable::target)
             .distinct()
             .toList();
-    if (request.has(Request.TARGET_SCHEMA) || targets.contains(usual)) {
+    if (request.has(Request.TARGET_SCHEMA)) {
       return spelled(usual);
     }
     if (!copies.isEmpty()) {
@@ -194,7 +195,8 @@ public final class Planning {
     }
     // One database's default schema stands for the other's, as public does for main.
     TableName plain = spelled(new TableName(target.defaultSchema(), name.table()));
-    return targets.stream().noneMatch(each -> each.schema().equalsIgnoreCase(schema))
+    return name.schema().equals(sourceDefault)
+            && targets.stream().noneMatch(each -> each.schema().equalsIgnoreCase(schema))
             && targets.contains(plain)
         ? plain
         : spelled(usual);
@@ -259,6 +261,7 @@ public final class Planning {
             progress.position().step(),
             progress.position().place(),
             shape,
+            table.strategy(),
             running ? history.describe(progress.slot(), name, shape).table() : null);
       } catch (Doubt.Raised raised) {
         throw Replica.changed(raised);

@@ -116,7 +116,7 @@ final class Records implements Closeable {
         throw new Fatal(
             "%s is not %s text%s."
                 .formatted(path, charset, lines == 0 ? "" : " after line " + lines),
-            "Save it as UTF-8, or name its character set, as in --encoding windows-1252.",
+            "Save it as UTF-8, or name its character set, as in --encoding windows-1252. Only CSV and JSON Lines are read; a DuckDB file is named as duckdb:PATH.",
             e);
       }
     }

@@ -20,7 +20,9 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -110,9 +112,10 @@ final class Repair implements AutoCloseable {
     private final Spool surplus = spool();
 
     /**
-     * Whether a row is deleted and inserted, since an UPDATE fails where two swap a unique value.
+     * The unique keys for whose change a row is deleted and inserted, since an UPDATE fails where
+     * two rows swap a value. None if that would lose a column, or cascade.
      */
-    private boolean reinserts;
+    private List<Set<String>> swappable = List.of();
 
     Patch(Pairing table) {
       this.table = table;
@@ -132,19 +135,19 @@ final class Repair implements AutoCloseable {
                 Edit.Origin.changes(table.keyNames())));
         return;
       }
-      reinserts =
-          !ties.hasChildren()
-              && ties.uniques().stream().anyMatch(unique -> !unique.containsAll(table.keyNames()))
-              && table.key().size() + table.compared().size()
-                  == target.columns().stream()
-                      .filter(column -> column.expression() == null)
-                      .count();
+      long stored = target.columns().stream().filter(column -> column.expression() == null).count();
+      if (!ties.hasChildren() && table.key().size() + table.compared().size() == stored) {
+        swappable =
+            ties.uniques().stream()
+                .filter(unique -> !unique.containsAll(table.keyNames()))
+                .toList();
+      }
       if (!table.ownKey().isEmpty()) {
         edits.add(remove(table.ownKey().stream().map(target.columns()::get).toList(), surplus));
       }
       List<Column> key = table.key().stream().map(columns::get).toList();
       edits.add(remove(key, replaced));
-      if (ties.hasChildren() && amongOthers) {
+      if (ties.hasChildren() && (amongOthers || ties.parents().contains(target.name()))) {
         last.push(remove(key, extra));
       } else {
         edits.add(remove(key, extra));
@@ -171,7 +174,7 @@ final class Repair implements AutoCloseable {
       }
       Entry kept = entries.next(key, Entry.Tag.HELD);
       boolean stays = wanted.copies() > 0;
-      boolean replaces = table.multiset() || reinserts;
+      boolean replaces = table.multiset() || (stays && kept != null && maySwap(wanted, kept));
       for (Entry entry = entries.next(key, Entry.Tag.SURPLUS);
           entry != null;
           entry = entries.next(key, Entry.Tag.SURPLUS)) {
@@ -197,17 +200,32 @@ final class Repair implements AutoCloseable {
       }
     }
 
+    /** A key on expressions names no columns, and so may hold any. */
+    private boolean maySwap(Wanted wanted, Entry kept) {
+      if (swappable.isEmpty()) {
+        return false;
+      }
+      Set<String> changed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+      changed.addAll(table.changed(wanted.wholeRow(), kept.row()));
+      return swappable.stream()
+          .anyMatch(unique -> unique.isEmpty() || unique.stream().anyMatch(changed::contains));
+    }
+
+    /** The key stays as the target spells it, and so does what is not compared. */
+    private List<@Nullable String> updated(
+        List<@Nullable String> given, List<@Nullable String> held) {
+      List<@Nullable String> values = new ArrayList<>(held);
+      table.compared().forEach(i -> values.set(i, table.toTarget(given, i)));
+      return values;
+    }
+
     private void write(Wanted wanted, @Nullable List<@Nullable String> held, boolean replaces) {
       boolean stays = wanted.copies() > 0;
-      List<@Nullable String> values =
-          !stays && held != null
-              ? held
-              : table.toTarget(table.values(stays ? wanted.wholeRow() : wanted.row()));
-      if (stays && held != null && !table.multiset()) {
-        // The key stays as the target spells it, and so does what is not compared.
-        IntStream.range(0, values.size())
-            .filter(i -> !table.compared().contains(i))
-            .forEach(i -> values.set(i, held.get(i)));
+      List<@Nullable String> values;
+      if (held == null) {
+        values = table.toTarget(table.values(stays ? wanted.wholeRow() : wanted.row()));
+      } else {
+        values = stays ? updated(table.values(wanted.wholeRow()), held) : held;
       }
       if (!table.isPlain()) {
         values.add(!stays ? "DELETE" : held == null ? "INSERT" : "UPDATE_AFTER");

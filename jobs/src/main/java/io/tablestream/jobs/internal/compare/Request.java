@@ -50,7 +50,7 @@ public record Request(
 
   private static final Pattern ADDRESS =
       Pattern.compile(
-          "(?is)\\$\\{.*|(?!file:)[a-z][a-z0-9+]+:.*|.*@.*(?<!\\.csv|\\.tsv|\\.txt|json|jsonl|\\.gz)");
+          "(?is)\\$\\{.*|.*password\\s*=.*|(?!file:)[a-z][a-z0-9+]+:.*|.*@.*(?<!\\.csv|\\.tsv|\\.txt|json|jsonl|\\.gz)");
 
   /** Returns the columns that an option lists, each as {@link Strategy#find} takes it. */
   List<String> names(String option) {

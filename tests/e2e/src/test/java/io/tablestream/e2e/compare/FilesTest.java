@@ -94,6 +94,7 @@ class FilesTest extends Databases {
     refusals.put("", "is empty");
     refusals.put("1,Ann\n", "has no header");
     refusals.put("id,nmae\n1,Ann\n", "has a column nmae");
+    refusals.put("full_name,kg\nAnn,1\n", "lacks a part of the key \\(id\\)");
     refusals.put("id,kg,KG\n", "names the column kg twice");
     refusals.put("id,kg\n1,2\n2\n", "Line 3 .* has 1 fields");
     refusals.put("id,kg\n1,2,5\n", "Line 2 .* has 3 fields");
@@ -113,8 +114,9 @@ class FilesTest extends Databases {
     }
     assertThatThrownBy(() -> compare("none.csv", target, "t"))
         .hasMessageContaining("There is no file");
-    assertThatThrownBy(() -> compare("app:hunter2@db/shop", target, "t"))
-        .hasMessageNotContaining("hunter2");
+    for (String address : List.of("app:hunter2@db/shop", "host=db password=hunter2")) {
+      assertThatThrownBy(() -> compare(address, target, "t")).hasMessageNotContaining("hunter2");
+    }
     assertThat(target.value("SELECT count(*) FROM t")).isEqualTo("3");
   }
 }

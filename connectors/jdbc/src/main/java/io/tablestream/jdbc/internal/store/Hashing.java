@@ -44,7 +44,8 @@ public interface Hashing {
   }
 
   /** Returns a hash of 64 bits that only this product computes, or null if it has no faster one. */
-  default @Nullable String ownHash(List<Operand.Part> parts, long salt) {
+  default @Nullable String ownHash(Sql sql, List<Operand.Part> parts, long salt)
+      throws SQLException {
     return null;
   }
 

@@ -14,7 +14,6 @@ import io.tablestream.internal.spi.Ranges;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
-import io.tablestream.jdbc.internal.TargetTable;
 import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -92,13 +91,14 @@ final class JdbcComparing implements Comparing {
         sql -> {
           hashing.beginDigest(sql);
           Map<Long, Digest> digests = new HashMap<>();
-          for (String condition : conditions(rows, within)) {
+          String hash = hash(sql, rows);
+          for (String condition : conditions(sql, rows, within)) {
             each(
                 sql,
                 "SELECT %s, count(*), sum(%s)%s FROM %s WHERE %s GROUP BY 1"
                     .formatted(
                         index(rows, within.base(), width),
-                        hash(rows),
+                        hash,
                         rows.counted().isEmpty()
                             ? ""
                             : ", count(DISTINCT " + number("", rows.counted()) + ")",
@@ -116,16 +116,17 @@ final class JdbcComparing implements Comparing {
 
   @Override
   public void fetch(Operand rows, @Nullable Ranges within, String snapshot, Consumer<byte[]> out) {
-    for (String condition : conditions(rows, within)) {
+    for (String condition :
+        database.read("describe " + rows.table().name(), sql -> conditions(sql, rows, within))) {
       store.scan(rows.table(), rows.read(), List.of(), condition, snapshot, out);
     }
   }
 
   /** A row that is too large for the database to spell gets a hash that no other row has. */
-  private String hash(Operand rows) {
+  private String hash(Sql sql, Operand rows) throws SQLException {
     String own =
         rows.hashed().stream().allMatch(Operand.Part::twin)
-            ? hashing.ownHash(rows.hashed(), rows.salt())
+            ? hashing.ownHash(sql, rows.hashed(), rows.salt())
             : null;
     return own != null
         ? own
@@ -153,8 +154,12 @@ final class JdbcComparing implements Comparing {
   }
 
   /** Returns conditions that between them meet each row of the ranges once. */
-  private List<String> conditions(Operand rows, @Nullable Ranges within) {
+  private List<String> conditions(Sql sql, Operand rows, @Nullable Ranges within)
+      throws SQLException {
     StringBuilder current = new StringBuilder("TRUE");
+    dialect
+        .ownRows(sql, rows.table().name(), "")
+        .forEach(own -> current.append(" AND ").append(own));
     rows.current()
         .forEach(
             (flag, value) -> current.append(value ? " AND " : " AND NOT ").append(Sql.quote(flag)));
@@ -202,14 +207,7 @@ final class JdbcComparing implements Comparing {
 
   @Override
   public Ties ties(TableName table) {
-    return database.read(
-        "describe " + table,
-        sql -> {
-          TargetTable found = dialect.base().inspect(sql, table);
-          return found == null
-              ? new Ties(Set.of(), false, List.of())
-              : new Ties(found.parents(), !found.children().isEmpty(), found.uniques());
-        });
+    return database.read("describe " + table, sql -> dialect.ties(sql, table));
   }
 
   @Override

@@ -49,8 +49,13 @@ final class Patcher {
     String delete =
         indexed
             ? dialect.base().deleteUsing(table, input.name() + " AS s") + " WHERE " + sameKey()
-            : "DELETE FROM %s AS t WHERE %s IN (SELECT %s FROM %s AS s)"
-                .formatted(table, heldImage(), givenImage(), input.name());
+            : "DELETE FROM %s AS t WHERE %s"
+                .formatted(
+                    table,
+                    ofOwnRows(
+                        List.of(
+                            "%s IN (SELECT %s FROM %s AS s)"
+                                .formatted(heldImage(), givenImage(), input.name()))));
     return new Outcome(0, 0, transaction.execute(delete), 0);
   }
 
@@ -104,7 +109,13 @@ final class Patcher {
     if (!exact) {
       conditions.add(heldImage() + " = " + givenImage());
     }
-    return String.join(" AND ", conditions);
+    return ofOwnRows(conditions);
+  }
+
+  private String ofOwnRows(List<String> conditions) throws SQLException {
+    List<String> all = new ArrayList<>(conditions);
+    all.addAll(dialect.ownRows(transaction.sql(), target.name(), "t."));
+    return String.join(" AND ", all);
   }
 
   private boolean hasNull(Edit.Copy copy) throws SQLException {

@@ -5,13 +5,16 @@ import io.tablestream.internal.edit.Expression;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Comparing;
 import io.tablestream.jdbc.internal.Bulk;
 import io.tablestream.jdbc.internal.Dialect;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
+import io.tablestream.jdbc.internal.TargetTable;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between databases in a user's statement. */
@@ -32,6 +35,23 @@ public interface StoreDialect {
   List<TableName> derivedTables(Sql sql) throws SQLException;
 
   Hashing hashing();
+
+  /** See {@link Comparing#ties}. */
+  default Comparing.Ties ties(Sql sql, TableName table) throws SQLException {
+    TargetTable found = base().inspect(sql, table);
+    return found == null
+        ? new Comparing.Ties(Set.of(), false, List.of())
+        : new Comparing.Ties(found.parents(), !found.children().isEmpty(), found.uniques());
+  }
+
+  /**
+   * Returns the conditions that leave out the rows of other tables which inherit from this one.
+   *
+   * @param qualifier what goes before the name of a column
+   */
+  default List<String> ownRows(Sql sql, TableName table, String qualifier) throws SQLException {
+    return List.of();
+  }
 
   /** Returns whether a primary key's index finds the rows of many stretches of its first column. */
   default boolean seeksRanges() {

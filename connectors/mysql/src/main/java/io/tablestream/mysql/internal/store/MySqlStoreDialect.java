@@ -6,6 +6,7 @@ import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Comparing;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Bulk;
 import io.tablestream.jdbc.internal.Sql;
@@ -100,6 +101,31 @@ final class MySqlStoreDialect implements StoreDialect {
   @Override
   public Hashing hashing() {
     return new MySqlHashing();
+  }
+
+  /** A replication checks no foreign key, so its description of a table has none. */
+  @Override
+  public Comparing.Ties ties(Sql sql, TableName table) throws SQLException {
+    List<TableName> parents =
+        sql.list(
+            """
+            SELECT unique_constraint_schema, referenced_table_name
+            FROM information_schema.referential_constraints
+            WHERE constraint_schema = ? AND table_name = ?
+            """,
+            row -> new TableName(row.getString(1), row.getString(2)),
+            table.schema(),
+            table.table());
+    boolean hasChildren =
+        sql.is(
+            """
+            SELECT EXISTS (SELECT 1 FROM information_schema.referential_constraints
+              WHERE unique_constraint_schema = ? AND referenced_table_name = ?)
+            """,
+            table.schema(),
+            table.table());
+    return new Comparing.Ties(
+        Set.copyOf(parents), hasChildren, StoreDialect.super.ties(sql, table).uniques());
   }
 
   private static Column computed(Column column) {

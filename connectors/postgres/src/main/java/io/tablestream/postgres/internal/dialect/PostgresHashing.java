@@ -61,30 +61,37 @@ final class PostgresHashing implements Hashing {
    * notice that two rows have swapped one.
    */
   @Override
-  public @Nullable String ownHash(List<Operand.Part> parts, long salt) {
+  public @Nullable String ownHash(Sql sql, List<Operand.Part> parts, long salt)
+      throws SQLException {
     if (parts.size() > MOST_NESTED) {
       return null;
     }
     String seed = "(" + salt + ")::bigint";
+    boolean inUtf8 = sql.is("SELECT getdatabaseencoding() = 'UTF8'");
     String hash = seed;
     for (Operand.Part part : parts) {
       String value = Sql.quote(part.column().name());
       hash =
           "hashint4extended(num_nulls(%s), %s # coalesce(%s, 0))"
-              .formatted(value, hash, bits(value, part, seed));
+              .formatted(value, hash, bits(value, part, seed, inUtf8));
     }
     return hash;
   }
 
   /** The types' own hashes lose too much: a decimal's its sign, a timestamp's half of its bits. */
-  private String bits(String value, Operand.Part part, String seed) {
+  private String bits(String value, Operand.Part part, String seed, boolean inUtf8) {
     return switch (part.column().kind()) {
       case SMALLINT, INTEGER, BIGINT -> wide(value);
       case BOOLEAN -> wide(value + "::int");
       case TIMESTAMP ->
           "timestamp_hash_extended(%1$s, %2$s) # hashfloat8extended(date_part('epoch', %1$s), %2$s)"
               .formatted(value, seed);
-      default -> "hashtextextended(%s COLLATE \"C\", %s)".formatted(spell(value, part), seed);
+      // In another encoding the same bytes are other letters. An array of one adds 31 to its hash.
+      default ->
+          inUtf8
+              ? "hashtextextended(%s COLLATE \"C\", %s)".formatted(spell(value, part), seed)
+              : "(hash_array_extended(ARRAY[convert_to(%s, 'UTF8')], %s) - 31)"
+                  .formatted(spell(value, part), seed);
     };
   }
 

@@ -106,6 +106,14 @@ final class PostgresStoreDialect implements StoreDialect {
   }
 
   @Override
+  public List<String> ownRows(Sql sql, TableName table, String qualifier) throws SQLException {
+    return sql.list(
+        "SELECT oid FROM pg_class WHERE oid = to_regclass(?) AND relkind = 'r' AND relhassubclass",
+        row -> "%stableoid = %s::oid".formatted(qualifier, row.getLong(1)),
+        Sql.quote(table));
+  }
+
+  @Override
   public void begin(Sql sql) throws SQLException {
     unlimited.clear();
     sql.execute("SET LOCAL work_mem = '64MB'; SET LOCAL default_statistics_target = 10");
