@@ -56,6 +56,16 @@ class CopiedValuesTest extends Databases {
         new ValueTrip(
             rig,
             List.of(Samples.PORTABLE, Samples.OTHER_BUILT_IN, Samples.ENUM, Samples.USER_DEFINED));
+    if (product == Product.DUCKDB) {
+      // A replication can store such JSON there, but no statement can.
+      for (int i = 0; i < Samples.PORTABLE.size(); i++) {
+        if (Samples.PORTABLE.get(i).type().equals("json")) {
+          for (String table : List.of("keyed", "keyless")) {
+            rig.source().execute("DELETE FROM %s WHERE c%s::text ~ 'ud800'".formatted(table, i));
+          }
+        }
+      }
+    }
     rig.runOnce();
 
     assertEqualAndRepairable(rig.source(), new Fixed(target), "public.");

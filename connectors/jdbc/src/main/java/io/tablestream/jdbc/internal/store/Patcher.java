@@ -17,6 +17,9 @@ import java.util.concurrent.ThreadLocalRandom;
  * Makes the edits that find rows by the exact values of a key, which need be no key of the table.
  */
 final class Patcher {
+  /** The input's alias. In a subquery, DuckDB would prefer a target's JSON column of its name. */
+  private static final String SOURCE = Transaction.HIDDEN + "input";
+
   private final Transaction transaction;
   private final StoreDialect dialect;
   private final Table target;
@@ -48,14 +51,14 @@ final class Patcher {
     // With no index, not every database would join by hash, but all look a value up in a list so.
     String delete =
         indexed
-            ? dialect.base().deleteUsing(table, input.name() + " AS s") + " WHERE " + sameKey()
+            ? dialect.base().deleteUsing(table, source()) + " WHERE " + sameKey()
             : "DELETE FROM %s AS t WHERE %s"
                 .formatted(
                     table,
                     ofOwnRows(
                         List.of(
-                            "%s IN (SELECT %s FROM %s AS s)"
-                                .formatted(heldImage(), givenImage(), input.name()))));
+                            "%s IN (SELECT %s FROM %s)"
+                                .formatted(heldImage(), givenImage(), source()))));
     return new Outcome(0, 0, transaction.execute(delete), 0);
   }
 
@@ -73,17 +76,15 @@ final class Patcher {
       }
       updates =
           transaction.execute(
-              dialect.base().updateFrom(table, assignments, input.name() + " AS s")
-                  + " WHERE "
-                  + sameKey);
+              dialect.base().updateFrom(table, assignments, source()) + " WHERE " + sameKey);
     }
     String insert =
-        "%s SELECT %s FROM %s AS s WHERE NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s)"
+        "%s SELECT %s FROM %s WHERE NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s)"
             .formatted(
                 transaction.insertInto(
                     target.name(), columns.stream().map(copy -> copy.column().name()).toList()),
                 String.join(", ", given(columns)),
-                input.name(),
+                source(),
                 table,
                 sameKey);
     return new Outcome(transaction.execute(insert), updates, 0, 0);
@@ -126,6 +127,10 @@ final class Patcher {
         .isEmpty();
   }
 
+  private String source() {
+    return input.name() + " AS " + SOURCE;
+  }
+
   private String heldImage() {
     return image(key.stream().map(Patcher::held).toList());
   }
@@ -148,7 +153,7 @@ final class Patcher {
   private String given(Edit.Copy copy) throws SQLException {
     return dialect.convert(
         transaction.sql(),
-        "s." + InputTable.field(copy.field()),
+        SOURCE + "." + InputTable.field(copy.field()),
         input.columns().get(copy.field()),
         copy.column());
   }
