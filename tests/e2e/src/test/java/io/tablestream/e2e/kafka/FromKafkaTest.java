@@ -68,10 +68,18 @@ class FromKafkaTest {
   void underFailuresEachMessageIsARowOrADeadLetterOnce() {
     kafka.create(topic, 3, Map.of());
     produce(1, 1000);
+    replication("?on-error=dead_letter").once().build().run();
     int total = 1000;
     try (ReplicationJob job = replication("?on-error=dead_letter").build().start()) {
       for (FailurePoint point :
           List.of(FailurePoint.LOG_READ, FailurePoint.TABLE_APPLIED, FailurePoint.AFTER_COMMIT)) {
+        // Each failure is to resume in the middle of the partitions.
+        String applied = String.valueOf(total);
+        MiniFlink.eventually(
+            job.client(),
+            () ->
+                assertThat(rows("SELECT sum(changes) FROM _tablestream.tables"))
+                    .containsExactly(applied));
         CompletableFuture<Void> failed = failures.failOnceAt(point);
         produce(total + 1, total + 1000);
         total += 1000;
