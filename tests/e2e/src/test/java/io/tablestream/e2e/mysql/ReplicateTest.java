@@ -17,6 +17,7 @@ import io.tablestream.testkit.TestDatabase;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
@@ -181,6 +182,8 @@ class ReplicateTest {
 
   @Test
   void aReplicationStartsAtATimeThatTheLogStillHolds() {
+    source.execute(
+        "SET GLOBAL gtid_purged = '+" + UUID.randomUUID() + ":1'"); // As restoring a dump does.
     source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
     Instant between = Instant.now();
     source.execute("INSERT INTO t VALUES (2)", "FLUSH BINARY LOGS", "INSERT INTO t VALUES (3)");

@@ -78,8 +78,12 @@ final class LogFiles {
     String before =
         now.gtids() == null
             ? null
-            : new Gtids(
-                    sql.one("SHOW BINLOG EVENTS IN ? LIMIT 1, 1", r -> r.getString("Info"), file))
+            : // A file's header lacks the transactions that the server has from a restored dump.
+            new Gtids(
+                    sql.text(
+                        "SELECT gtid_subtract(concat(?, ',', @@gtid_purged), '')",
+                        sql.<String>one(
+                            "SHOW BINLOG EVENTS IN ? LIMIT 1, 1", r -> r.getString("Info"), file)))
                 .toString();
     return new Place(now.server(), file, Binlog.FIRST, before);
   }
