@@ -253,12 +253,13 @@ final class Timeline {
     return owned(timely(paired()));
   }
 
-  /** An update that keeps its key removes nothing. */
+  /** An update that keeps its key removes nothing. Another row's move into the key is not that. */
   private String paired() {
     return filter(
         "SELECT %s FROM %s".formatted(columns("micros"), events),
-        "lead(op) OVER %1$s AS next_op, lead(ver) OVER %1$s AS next_ver".formatted(inOrder()),
-        "next_op IS NULL OR NOT (op = %s OR (op = %s AND next_op = %s AND next_ver = ver))"
+        "lead(op) OVER %1$s AS next_op, lead(ver) OVER %1$s AS next_ver, lead(r) OVER %1$s AS next_r, lead(holder) OVER %1$s AS next_holder"
+            .formatted(inOrder()),
+        "next_op IS NULL OR NOT (op = %s OR (op = %s AND next_op = %s AND next_ver = ver AND (next_r = r + 1 OR coalesce(next_holder = holder, TRUE))))"
             .formatted(ABSENT, Feed.UPDATE_BEFORE, Feed.UPDATE_AFTER));
   }
 
