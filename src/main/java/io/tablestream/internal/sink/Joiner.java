@@ -1,5 +1,8 @@
 package io.tablestream.internal.sink;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
 import java.util.Objects;
@@ -20,8 +23,29 @@ final class Joiner extends AbstractStreamOperator<CommittableMessage<Part>>
     implements OneInputStreamOperator<CommittableMessage<Part>, CommittableMessage<Part>> {
   private static final long serialVersionUID = 1L;
 
+  private final Run run;
+  private transient @Nullable Pulser pulser;
   private transient @Nullable Part joined;
   private transient long lastCheckpoint;
+
+  Joiner(Run run) {
+    this.run = run;
+  }
+
+  /** Every job that writes to a target has exactly one joiner, so the pulse is kept here. */
+  @Override
+  public void open() throws Exception {
+    super.open();
+    pulser = new Pulser(run);
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (pulser != null) {
+      pulser.close();
+    }
+    super.close();
+  }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
@@ -57,6 +81,7 @@ final class Joiner extends AbstractStreamOperator<CommittableMessage<Part>>
           "Use operators that emit at once: no timers, windows or asynchronous calls.");
     }
     FailurePoint.PARTS_JOINED.pass();
+    requireNonNull(pulser).committing();
     Part commit = new Part(joined.advance(), joined.staged(), checkpoint);
     joined = null;
     output.collect(new StreamRecord<>(new CommittableSummary<>(0, 1, checkpoint, 1, 0)));

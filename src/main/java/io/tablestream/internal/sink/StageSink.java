@@ -35,7 +35,8 @@ public class StageSink
 
   @Override
   public CommittingSinkWriter<Parcel, Part> createWriter(WriterInitContext context) {
-    return new StageWriter(run, context.getTaskInfo().getNumberOfParallelSubtasks());
+    return new StageWriter(
+        run, context.getTaskInfo().getNumberOfParallelSubtasks(), context.metricGroup());
   }
 
   /** The second {@code global} makes the committer a task of its own, beside the next decoding. */
@@ -44,7 +45,7 @@ public class StageSink
       DataStream<CommittableMessage<Part>> parts) {
     return parts
         .global()
-        .transform("Join parts", parts.getType(), new Joiner())
+        .transform("Join parts", parts.getType(), new Joiner(run))
         .uid("join")
         .setParallelism(1)
         .setMaxParallelism(1)
@@ -53,7 +54,8 @@ public class StageSink
 
   @Override
   public Committer<Part> createCommitter(CommitterInitContext context) {
-    return new FencedCommitter(run, context.getRestoredCheckpointId().orElse(-1));
+    return new FencedCommitter(
+        run, context.getRestoredCheckpointId().orElse(-1), context.metricGroup());
   }
 
   @Override

@@ -17,7 +17,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
+import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Nets changes in memory, and stages them at each barrier or when its memory is used up. */
@@ -32,8 +34,12 @@ final class StageWriter implements CommittingSinkWriter<Parcel, Part> {
   private @Nullable Stages stages;
   private @Nullable Advance advance;
   private long used;
+  private final SinkWriterMetricGroup metrics;
+  private volatile long sendMillis;
 
-  StageWriter(Run run, int writers) {
+  StageWriter(Run run, int writers, SinkWriterMetricGroup metrics) {
+    this.metrics = metrics;
+    metrics.setCurrentSendTimeGauge(() -> sendMillis);
     this.run = run;
     // All writers may share one JVM with the source.
     this.memory = Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 6 / writers);
@@ -53,11 +59,15 @@ final class StageWriter implements CommittingSinkWriter<Parcel, Part> {
         held.put(change.table(), netting);
       }
       used += netting.add(change);
+      metrics.getNumBytesSendCounter().inc(change.row().length);
       if (used > memory) {
         stageAll();
       }
     } else if (event instanceof LoadRows rows) {
+      long start = System.nanoTime();
       stages().load(rows);
+      sent(start);
+      metrics.getNumBytesSendCounter().inc(rows.rows().length);
       note(Staged.ofLoad(rows.table(), rows.count()));
       FailurePoint.LOAD_WRITTEN.pass();
     } else if (event instanceof Advance next) {
@@ -70,10 +80,16 @@ final class StageWriter implements CommittingSinkWriter<Parcel, Part> {
     run.guard(this::stageAll);
   }
 
+  private void sent(long start) {
+    sendMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+  }
+
   private void stageAll() {
+    long start = System.nanoTime();
     for (Netting netting : held.values()) {
       // A random number, so that no writer of another attempt or run can add to the batch.
       note(netting.stage(stages(), UUID.randomUUID().getLeastSignificantBits() & Long.MAX_VALUE));
+      sent(start);
       FailurePoint.STAGE_WRITTEN.pass();
     }
     held.clear();
@@ -81,6 +97,7 @@ final class StageWriter implements CommittingSinkWriter<Parcel, Part> {
   }
 
   private void note(Staged more) {
+    metrics.getNumRecordsSendCounter().inc(more.rows() + more.loadRows());
     staged.merge(more.table().name(), more, Staged::plus);
   }
 

@@ -28,7 +28,11 @@ public sealed class CheckpointLedger implements Ledger permits QueryLedger {
 
   @Override
   public String slot(Source source) {
-    return Names.slot(spec.name(), source.identity(), "");
+    return slot(spec, source.identity());
+  }
+
+  static String slot(SourceSpec spec, String identity) {
+    return Names.slot(spec.name(), identity, "");
   }
 
   @Override

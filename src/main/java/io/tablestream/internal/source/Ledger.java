@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.LoadCount;
+import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import java.time.Instant;
@@ -91,6 +92,11 @@ public interface Ledger extends AutoCloseable {
    * few seconds from a thread of its own, and throws if the attempt has been overtaken.
    */
   Position look(long attempt, Map<TableName, LoadCount> load);
+
+  /** Returns the target's progress as it was last read, if there is one. Any thread may call it. */
+  default @Nullable Progress lastSeen() {
+    return null;
+  }
 
   @Override
   void close();

@@ -28,7 +28,9 @@ final class LogReader implements SourceReader<Event, LogSplit> {
   private final @Nullable Tenure tenure;
   private final Deque<Signal.ReadRange> ranges = new ArrayDeque<>();
   private volatile CompletableFuture<Void> available = new CompletableFuture<>();
+  private final ReaderMetrics metrics;
   private @Nullable Lead lead;
+  private @Nullable Monitor monitor;
   private @Nullable Source loader;
   private boolean ended;
 
@@ -38,6 +40,7 @@ final class LogReader implements SourceReader<Event, LogSplit> {
     this.spec = spec;
     this.run = run;
     this.tenure = tenure;
+    this.metrics = new ReaderMetrics(context.metricGroup(), spec.name());
   }
 
   @Override
@@ -50,10 +53,13 @@ final class LogReader implements SourceReader<Event, LogSplit> {
   @Override
   public void addSplits(List<LogSplit> splits) {
     for (LogSplit split : splits) {
+      Ledger ledger = ledger();
+      monitor =
+          new Monitor(spec, run, tenure, ledger, metrics, context::sendSourceEventToCoordinator);
       lead =
           new Lead(
               spec,
-              ledger(),
+              ledger,
               split,
               context::sendSourceEventToCoordinator,
               this::wake,
@@ -91,13 +97,14 @@ final class LogReader implements SourceReader<Event, LogSplit> {
     if (available.isDone()) {
       available = new CompletableFuture<>();
     }
+    metrics.startPoll();
     try {
       Signal.ReadRange range = ranges.poll();
       if (range != null) {
         read(range, output);
         return InputStatus.MORE_AVAILABLE;
       }
-      if (lead != null && lead.poll(output::collect)) {
+      if (lead != null && lead.poll(event -> metrics.emit(event, output))) {
         return InputStatus.MORE_AVAILABLE;
       }
     } catch (WrappingRuntimeException | CancelTaskException | UncheckedIOException downstream) {
@@ -116,13 +123,16 @@ final class LogReader implements SourceReader<Event, LogSplit> {
     if (loader == null) {
       loader = spec.connect();
     }
-    context.sendSourceEventToCoordinator(range.read(loader, output::collect));
+    context.sendSourceEventToCoordinator(range.read(loader, event -> metrics.emit(event, output)));
   }
 
   @Override
   public List<LogSplit> snapshotState(long checkpoint) {
     try {
       closeLoader(); // No checkpoint falls inside a load.
+      if (monitor != null) {
+        monitor.checkpoint(checkpoint);
+      }
       // Nothing can go on from a temporary slot. The enumerator keeps that there is no need to.
       boolean spent = tenure != null && tenure.temporary();
       return lead == null || (spent && lead.hasEnded())
@@ -135,6 +145,9 @@ final class LogReader implements SourceReader<Event, LogSplit> {
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
+    if (monitor != null) {
+      monitor.completed(checkpoint);
+    }
     if (lead != null) {
       lead.completed(checkpoint);
       wake();
@@ -143,6 +156,9 @@ final class LogReader implements SourceReader<Event, LogSplit> {
 
   private TableStreamException failed(Throwable thrown) {
     TableStreamException failure = Failures.classify(thrown);
+    if (monitor != null && failure.isRetryable()) {
+      monitor.beforeRetry();
+    }
     Run told = tenure == null ? run : tenure.sink();
     if (told == null) {
       spec.notices().retrying(failure);
@@ -170,6 +186,9 @@ final class LogReader implements SourceReader<Event, LogSplit> {
 
   @Override
   public void close() {
+    if (monitor != null) {
+      monitor.close();
+    }
     closeLoader();
     if (lead != null) {
       lead.close();

@@ -61,13 +61,13 @@ public class LogSource
   @Override
   public SplitEnumerator<LogSplit, Boolean> createEnumerator(
       SplitEnumeratorContext<LogSplit> context) {
-    return new RangeEnumerator(context, tenure != null, false);
+    return new RangeEnumerator(context, spec.name(), tenure != null, false);
   }
 
   @Override
   public SplitEnumerator<LogSplit, Boolean> restoreEnumerator(
       SplitEnumeratorContext<LogSplit> context, Boolean finished) {
-    return new RangeEnumerator(context, tenure != null, finished && spec.once());
+    return new RangeEnumerator(context, spec.name(), tenure != null, finished && spec.once());
   }
 
   @Override

@@ -20,6 +20,7 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
   private static final long NOT_YET = Long.MAX_VALUE;
 
   private final SplitEnumeratorContext<LogSplit> context;
+  private final JobMetrics metrics;
   private final boolean ofQuery;
   private final Set<Integer> withoutSplit = new HashSet<>();
   private final Deque<Signal.ReadRange> unread = new ArrayDeque<>();
@@ -40,7 +41,12 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
   /** Whether a completed checkpoint holds all that the source will ever emit. */
   private boolean finished;
 
-  RangeEnumerator(SplitEnumeratorContext<LogSplit> context, boolean ofQuery, boolean finished) {
+  RangeEnumerator(
+      SplitEnumeratorContext<LogSplit> context,
+      String replication,
+      boolean ofQuery,
+      boolean finished) {
+    this.metrics = JobMetrics.of(context.metricGroup(), replication);
     this.context = context;
     this.ofQuery = ofQuery;
     this.finished = finished;
@@ -70,7 +76,9 @@ final class RangeEnumerator implements SplitEnumerator<LogSplit, Boolean> {
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
-    if (event instanceof Signal.LoadPlanned planned) {
+    if (event instanceof Vitals vitals) {
+      metrics.hear(vitals);
+    } else if (event instanceof Signal.LoadPlanned planned) {
       loadingLead = reader;
       loadAtRisk = true;
       checkpointAfterLoad = NOT_YET;

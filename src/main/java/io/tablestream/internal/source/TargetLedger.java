@@ -35,6 +35,7 @@ public final class TargetLedger implements Ledger {
 
   private final Run run;
   private @Nullable Target connected;
+  private volatile @Nullable Progress seen;
   private Map<TableName, Progress.OfTable> known = Map.of();
 
   public TargetLedger(Run run) {
@@ -110,6 +111,7 @@ public final class TargetLedger implements Ledger {
   }
 
   private Start start(Progress progress) {
+    seen = progress;
     known = progress.tables();
     Map<TableName, String> shapes = new LinkedHashMap<>();
     Set<TableName> held = new LinkedHashSet<>();
@@ -222,7 +224,13 @@ public final class TargetLedger implements Ledger {
     if (progress.attempt() != attempt) {
       throw run.overtaken();
     }
+    seen = progress;
     return progress.position();
+  }
+
+  @Override
+  public @Nullable Progress lastSeen() {
+    return seen;
   }
 
   @Override

@@ -115,6 +115,11 @@ public interface History extends AutoCloseable {
   /** Returns how many bytes of log lie after a place. */
   long bytesAfter(String place);
 
+  /** Returns how far a slot's reader is behind. Its place is null if it has none yet. */
+  default Arrears arrears(String slot, @Nullable String place) {
+    return Arrears.UNKNOWN;
+  }
+
   /**
    * Gives each table's changes from its cursor up to a place, in commit order, until {@code out}
    * returns false. May throw {@link Doubt.Raised}.

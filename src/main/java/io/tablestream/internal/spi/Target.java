@@ -98,7 +98,17 @@ public interface Target extends AutoCloseable {
   /** Sets them. They are no part of progress, so no fence guards them. */
   void setFreshness(String name, Freshness limits);
 
-  /** Removes a replication's progress, stages and limits. */
+  /** Returns the last pulse of each kind, which may be an earlier run's. Reads only. */
+  List<Pulse> pulses(String name);
+
+  /**
+   * Keeps a pulse in place of the last of its kind. It waits for no commit.
+   *
+   * @return false, with nothing written, unless the pulse's run holds the fence
+   */
+  boolean setPulse(String name, Pulse pulse);
+
+  /** Removes a replication's progress, stages, limits and pulses. */
   void drop(String name);
 
   @Override

@@ -7,6 +7,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.apache.flink.metrics.MetricGroup;
 
 /** Makes the names of the objects that we create in a database. */
 public final class Names {
@@ -48,5 +49,10 @@ public final class Names {
           "Use 1 to 63 letters, digits, '_', '.' or '-'.");
     }
     return name;
+  }
+
+  /** Returns the group of our metrics. Reporters make the replication's name a label. */
+  public static MetricGroup metrics(MetricGroup parent, String replication) {
+    return parent.addGroup("tablestream", replication);
   }
 }

@@ -13,6 +13,7 @@ import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
@@ -133,8 +134,9 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
     try (Target target = Connector.of(address).target(address, notices)) {
       Progress progress = target.progress(name);
       if (progress != null) {
-        target.claim(
-            next(name, progress, address, caller).from(progress.source(), progress.slot()));
+        Run fence = next(name, progress, address, caller).from(progress.source(), progress.slot());
+        target.claim(fence);
+        target.setPulse(name, Pulse.of(fence, Pulse.Kind.CANCELLED));
       }
     }
   }

@@ -3,6 +3,7 @@ package io.tablestream.jobs.internal;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
@@ -22,6 +23,7 @@ public final class Submitted extends Started {
   private final @Nullable Progress before;
   private final boolean embedded;
   private final boolean attached;
+  private final Farewell farewell;
 
   private Submitted(
       JobClient client, SourceSpec spec, Preflight checked, StreamExecutionEnvironment env) {
@@ -29,6 +31,7 @@ public final class Submitted extends Started {
     this.spec = spec;
     this.run = checked.require();
     this.before = checked.progress();
+    this.farewell = new Farewell(run);
     this.embedded = client instanceof MiniClusterJobClient;
     this.attached = embedded || env.getConfiguration().get(DeploymentOptions.ATTACHED);
   }
@@ -93,13 +96,29 @@ public final class Submitted extends Started {
 
   @Override
   public boolean await() {
-    if (!super.await()) {
-      return false;
+    boolean finished;
+    try {
+      finished = super.await();
+    } catch (TableStreamException e) {
+      if (hasEnded()) {
+        farewell.say(Pulse.Kind.FAILED);
+      }
+      throw e;
     }
-    if (spec.once()) {
+    if (finished && spec.once()) {
       release();
     }
-    return true;
+    farewell.say(finished ? Pulse.Kind.FINISHED : Pulse.Kind.CANCELLED);
+    return finished;
+  }
+
+  @Override
+  public void close() {
+    boolean running = !hasEnded();
+    super.close();
+    if (running && hasEnded()) {
+      farewell.say(Pulse.Kind.CANCELLED);
+    }
   }
 
   /**

@@ -10,6 +10,7 @@ import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
@@ -73,7 +74,7 @@ public record TableCopy(
     try (Target database = Connector.of(to).target(to, notices)) {
       Progress progress = database.progress(name);
       if (progress != null) {
-        database.claim(
+        Run fence =
             new Run(
                 name,
                 UUID.randomUUID().toString(),
@@ -86,7 +87,9 @@ public record TableCopy(
                 List.of(),
                 Map.of(),
                 Run.Route.DIRECT,
-                caller));
+                caller);
+        database.claim(fence);
+        database.setPulse(name, Pulse.of(fence, Pulse.Kind.CANCELLED));
       }
     }
   }

@@ -8,6 +8,7 @@ import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
@@ -352,6 +353,16 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
+  public List<Pulse> pulses(String name) {
+    return database.read("read the pulses", sql -> new PulseTable(sql, dialect).read(name));
+  }
+
+  @Override
+  public boolean setPulse(String name, Pulse pulse) {
+    return database.read("write a pulse", sql -> new PulseTable(sql, dialect).write(name, pulse));
+  }
+
+  @Override
   public void drop(String name) {
     setFreshness(name, Freshness.NONE);
     // Where DDL commits, a drop that was cut short has left stages without progress.
@@ -362,6 +373,7 @@ public final class JdbcTarget implements Target {
           (sql, progress) -> {
             VeiledTables.recover(sql, dialect, progress, name);
             progress.remove(name);
+            new PulseTable(sql, dialect).remove(name);
             dropHidden(sql, progress.namesLike(StageTable.prefix(name)));
             return true;
           });

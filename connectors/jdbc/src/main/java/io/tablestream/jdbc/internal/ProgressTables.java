@@ -278,13 +278,15 @@ public final class ProgressTables {
   void move(Run run, Advance advance) throws SQLException {
     sql.update(
         """
-        UPDATE %s SET step = ?, place = ?, as_of_micros = greatest(as_of_micros, ?), last_error = NULL
+        UPDATE %s SET step = ?, place = ?, as_of_micros = greatest(as_of_micros, ?), last_error = NULL,
+          updated_micros = ?
         WHERE replication = ?
         """
             .formatted(progress),
         advance.to().step(),
         advance.to().place(),
         advance.asOf(),
+        now(),
         run.name());
   }
 

@@ -8,6 +8,7 @@ import io.tablestream.TableStreamException;
 import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
@@ -16,9 +17,12 @@ import io.tablestream.kafka.internal.Brokers;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -35,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 final class Journal implements AutoCloseable {
   private static final String STANDING = "STANDING";
   private static final String FRESHNESS = "FRESHNESS";
+  private static final String PULSE = "PULSE_";
   private static final int TRIES = 20;
 
   /** Writes messages in the open transaction, and returns the next standing or null for none. */
@@ -116,7 +121,12 @@ final class Journal implements AutoCloseable {
     if (load != null) {
       load.loads().forEach((name, count) -> tables.computeIfPresent(name, (n, t) -> at(t, count)));
     }
-    long noted = Math.max(load == null ? 0 : load.micros(), busy == null ? 0 : busy.micros());
+    long noted =
+        Stream.of(error, load, busy)
+            .filter(Objects::nonNull)
+            .mapToLong(Note::micros)
+            .max()
+            .orElse(0);
     return new Progress(
         plain.name(),
         plain.slot(),
@@ -148,6 +158,25 @@ final class Journal implements AutoCloseable {
     read();
     byte[] bytes = latest.get(FRESHNESS);
     return bytes == null ? Freshness.NONE : Stored.read(Freshness.FORMAT, partition.topic(), bytes);
+  }
+
+  List<Pulse> pulses() {
+    read();
+    return Stream.of(Pulse.Kind.values())
+        .map(kind -> latest.get(PULSE + kind))
+        .filter(Objects::nonNull)
+        .map(bytes -> Stored.read(Pulse.FORMAT, partition.topic(), bytes))
+        .toList();
+  }
+
+  /** Returns false if the pulse is not of the run that holds the fence. */
+  boolean write(Pulse pulse) {
+    Standing now = read();
+    if (now == null || !now.progress().run().equals(pulse.run())) {
+      return false;
+    }
+    write(PULSE + pulse.kind(), Stored.write(Pulse.FORMAT, pulse));
+    return true;
   }
 
   void write(Freshness limits) {

@@ -11,6 +11,7 @@ import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
@@ -280,6 +281,16 @@ public final class KafkaTarget implements Target {
       topics.createOwn(layout.progress(name));
       journal(name).write(limits);
     }
+  }
+
+  @Override
+  public List<Pulse> pulses(String name) {
+    return journal(name).pulses();
+  }
+
+  @Override
+  public boolean setPulse(String name, Pulse pulse) {
+    return journal(name).write(pulse);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Times;
+import io.tablestream.internal.spi.Arrears;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.MessageHistory;
 import io.tablestream.internal.spi.Moment;
@@ -161,6 +162,19 @@ public final class KafkaHistory implements MessageHistory {
   @Override
   public long bytesAfter(String place) {
     return 0;
+  }
+
+  @Override
+  public Arrears arrears(String slot, @Nullable String place) {
+    if (place == null) {
+      return Arrears.UNKNOWN;
+    }
+    Place read = Place.parse(place);
+    long unread =
+        topics.ends(read.topics()).entrySet().stream()
+            .mapToLong(end -> Math.max(0, end.getValue() - read.of(end.getKey())))
+            .sum();
+    return new Arrears(null, null, unread);
   }
 
   /** No slot bounds a read. Whether retention does is for {@link #gap} to say. */

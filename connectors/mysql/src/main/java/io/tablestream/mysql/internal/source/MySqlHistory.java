@@ -9,6 +9,7 @@ import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.model.Times;
+import io.tablestream.internal.spi.Arrears;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
@@ -184,6 +185,12 @@ public final class MySqlHistory implements History {
       throw new IllegalStateException("No read has stopped at " + commit);
     }
     return stopped.toString();
+  }
+
+  /** The binary log expires whether or not it has been read, so none is held. */
+  @Override
+  public Arrears arrears(String slot, @Nullable String place) {
+    return place == null ? Arrears.UNKNOWN : new Arrears(null, bytesAfter(place), null);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Arrears;
 import io.tablestream.internal.spi.Cursor;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
@@ -225,6 +226,23 @@ public final class PostgresHistory implements History {
   @Override
   public String placeBefore(Commit commit, String other) {
     return Place.parse(other).at(commit.version()).toString();
+  }
+
+  @Override
+  public Arrears arrears(String slot, @Nullable String place) {
+    List<Long> held =
+        server.call(
+            "measure the slot " + slot,
+            sql ->
+                sql.list(
+                    """
+      SELECT greatest(pg_current_wal_lsn() - restart_lsn, 0)::bigint
+      FROM pg_replication_slots WHERE slot_name = ? AND restart_lsn IS NOT NULL
+      """,
+                    row -> row.getLong(1),
+                    slot));
+    return new Arrears(
+        held.isEmpty() ? null : held.get(0), place == null ? null : bytesAfter(place), null);
   }
 
   @Override
