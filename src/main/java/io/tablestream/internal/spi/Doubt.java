@@ -15,6 +15,8 @@ public record Doubt(TableName table, String reason, About about) {
     ROWS,
     /** Its columns or key, so that the target's table no longer fits. */
     DEFINITION,
+    /** Only a NOT NULL or an enum's labels, which matter to a target but to no reader of rows. */
+    DETAIL,
     /** Another table has taken its name, whose rows only a user may put in place of the copy's. */
     REPLACED,
     /** It is gone. */
@@ -26,7 +28,7 @@ public record Doubt(TableName table, String reason, About about) {
     Remedy remedy =
         switch (about) {
           case ROWS, REPLACED -> Remedy.RELOAD;
-          case DEFINITION -> Remedy.RELOAD_REDEFINED;
+          case DEFINITION, DETAIL -> Remedy.RELOAD_REDEFINED;
           case EXISTENCE -> Remedy.CREATE_AGAIN;
         };
     return new Problem(cause(), remedy.say(caller, table));

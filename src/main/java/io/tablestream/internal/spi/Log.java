@@ -6,6 +6,7 @@ import io.tablestream.internal.model.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a source's log in whole transactions. Its methods may throw {@link Doubt.Raised}. */
 public interface Log extends AutoCloseable {
@@ -16,6 +17,7 @@ public interface Log extends AutoCloseable {
    * @param loaded for each table that was just loaded, the version up to which the load holds it
    * @param oldRows whether an update that keeps its key needs an UPDATE_BEFORE
    * @param wake to call, from any thread, when there is something new to poll
+   * @param lifting null for a reader that does not follow schema changes
    */
   record Request(
       String slot,
@@ -24,7 +26,30 @@ public interface Log extends AutoCloseable {
       Map<TableName, String> shapes,
       Map<TableName, Long> loaded,
       boolean oldRows,
-      Runnable wake) {}
+      Runnable wake,
+      @Nullable Lifting lifting) {
+
+    /** Makes that of a reader that does not follow schema changes. */
+    public Request(
+        String slot,
+        String place,
+        List<Table> tables,
+        Map<TableName, String> shapes,
+        Map<TableName, Long> loaded,
+        boolean oldRows,
+        Runnable wake) {
+      this(slot, place, tables, shapes, loaded, oldRows, wake, null);
+    }
+  }
+
+  /**
+   * The tables whose older rows are emitted with the columns that they have now. Where the log does
+   * not tell which column a value is of, it raises a doubt about the table's rows.
+   *
+   * @param former their shapes at the request's place; the request's own are the present ones
+   * @param until a place after all their schema changes; empty if there are no such tables
+   */
+  record Lifting(Map<TableName, String> former, String until) {}
 
   /**
    * Emits some whole transactions. It waits only in the middle of one. A call that starts before

@@ -46,6 +46,14 @@ public interface Source extends AutoCloseable {
   List<Doubt> doubts(String slot, Map<TableName, String> shapes);
 
   /**
+   * Says how those tables have been altered whose definitions are not their shapes'. A source that
+   * cannot tell leaves the table out, and its doubt stands. Reads only.
+   */
+  default Map<TableName, Altered> altered(String slot, Map<TableName, String> shapes) {
+    return Map.of();
+  }
+
+  /**
    * Takes the slot for this connection.
    *
    * @param mayTakeOver whether to end the connections of a run that still has it. It is asked just

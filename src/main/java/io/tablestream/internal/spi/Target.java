@@ -2,8 +2,10 @@ package io.tablestream.internal.spi;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Advance;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.support.Fatal;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,6 +56,27 @@ public interface Target extends AutoCloseable {
       Set<TableName> replaced,
       Findings findings);
 
+  /**
+   * Like {@link #fit(Run, List, Set, Set, Findings)}, with the target's tables as the redefinitions
+   * will leave them. Those that it follows are among {@link Fit#adaptable}.
+   */
+  default Fit fit(
+      Run run,
+      List<Table> tables,
+      Set<TableName> mustBeEmpty,
+      Set<TableName> replaced,
+      List<Redefinition> redefined,
+      Findings findings) {
+    Set<TableName> loaded = new HashSet<>(replaced);
+    redefined.forEach(change -> loaded.add(change.name()));
+    return fit(run, tables, mustBeEmpty, loaded, findings);
+  }
+
+  /** Returns whether it takes a {@link Redefinition}. If not, such a table is loaded again. */
+  default boolean redefines() {
+    return false;
+  }
+
   /** Raises the fence for this run, unless it has already. Waits for a commit under way. */
   Progress claim(Run run);
 
@@ -62,6 +85,19 @@ public interface Target extends AutoCloseable {
 
   /** Makes an empty stage for each table and a load table for some, and removes all others. */
   void prepare(Run run, long attempt, List<Table> tables, Set<TableName> loading);
+
+  /**
+   * Like {@link #prepare(Run, long, List, Set)}. A redefined table stays as it is until the first
+   * commit of this attempt that holds its shape, which alters it and applies its load and stage.
+   */
+  default void prepare(
+      Run run,
+      long attempt,
+      List<Table> tables,
+      Set<TableName> loading,
+      List<Redefinition> redefined) {
+    prepare(run, attempt, tables, loading);
+  }
 
   /**
    * Adds a table to a prepared attempt, as {@link #prepare} would have. It may be one that is there
