@@ -5,6 +5,7 @@ import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
@@ -74,6 +75,7 @@ public final class ChangeSource {
     private boolean latest;
     private @Nullable Instant since;
     private boolean once;
+    private @Nullable String publication;
 
     private Builder() {}
 
@@ -92,6 +94,15 @@ public final class ChangeSource {
     /** Leaves out some of the tables. */
     public Builder excludeTables(String... tables) {
       excluded.addAll(TablePattern.parse(tables));
+      return this;
+    }
+
+    /**
+     * Reads a PostgreSQL through a publication that someone else has made. It is checked, and never
+     * changed or dropped.
+     */
+    public Builder publication(String name) {
+      publication = name;
       return this;
     }
 
@@ -134,6 +145,9 @@ public final class ChangeSource {
       if (address == null || tables.isEmpty()) {
         throw new Fatal(
             "A source needs an address and some tables.", "Call from(...) and tables(...).");
+      }
+      if (publication != null) {
+        address = Connector.of(address).throughPublication(address, publication);
       }
       Selection selection = new Selection(List.copyOf(tables), List.copyOf(excluded));
       return new ChangeSource(

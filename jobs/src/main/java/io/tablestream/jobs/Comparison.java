@@ -61,6 +61,12 @@ public final class Comparison {
       return this;
     }
 
+    /** Names the {@link ChangeSource.Builder#publication} of the tables' replication. */
+    public Builder publication(String name) {
+      request.publication(name);
+      return this;
+    }
+
     /** Sets the target's address. */
     public Builder to(String address) {
       request.to(new Address(address));

@@ -138,6 +138,12 @@ public final class Replication {
       return this;
     }
 
+    /** See {@link ChangeSource.Builder#publication}. */
+    public Builder publication(String name) {
+      source.publication(name);
+      return this;
+    }
+
     /** See {@link ChangeSource.Builder#name}. */
     public Builder name(String name) {
       source.name(name);

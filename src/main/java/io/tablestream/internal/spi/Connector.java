@@ -18,6 +18,12 @@ public interface Connector {
     return address;
   }
 
+  /** Returns the address of a source that is read through a publication of someone else's. */
+  default Address throughPublication(Address address, String name) {
+    throw new Fatal(
+        "A " + schemes().get(0) + " source has no publications.", "Leave --publication out.");
+  }
+
   /** Returns whether only one process at a time can use such a database. */
   default boolean isEmbedded() {
     return false;

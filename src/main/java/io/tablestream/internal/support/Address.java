@@ -5,7 +5,9 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,8 +24,23 @@ public final class Address implements Serializable {
 
   private final String text;
 
+  /** Parameters that options have given, since the text may be all one reference. */
+  private final Map<String, String> added;
+
   public Address(String text) {
+    this(text, Map.of());
+  }
+
+  private Address(String text, Map<String, String> added) {
     this.text = text.strip();
+    this.added = added;
+  }
+
+  /** Returns this address of a server with one more parameter, which is no secret. */
+  public Address with(String parameter, String value) {
+    Map<String, String> more = new HashMap<>(added);
+    more.put(parameter, value);
+    return new Address(text, more);
   }
 
   /** Returns the scheme in lower case, without {@code jdbc:}. */
@@ -39,7 +56,9 @@ public final class Address implements Serializable {
   /** Returns the parts of an address that names a server. */
   public Endpoint endpoint() {
     Matcher resolved = resolve();
-    return Endpoint.parse(resolved.group(1), resolved.group(2));
+    Endpoint endpoint = Endpoint.parse(resolved.group(1), resolved.group(2));
+    endpoint.parameters().putAll(added);
+    return endpoint;
   }
 
   private Matcher resolve() {

@@ -1,9 +1,9 @@
 package io.tablestream.kafka.internal;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Certificates;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
-import java.security.cert.CertificateException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.ApplicationRecoverableException;
@@ -79,21 +79,12 @@ final class Errors {
     if (!(error instanceof SslAuthenticationException)) {
       return new Fatal(words, "Check security.protocol and sasl.mechanism.", error);
     }
-    String reason = String.valueOf(error.getCause());
-    if (reason.contains("subject alternative") || reason.contains("No name matching")) {
-      return new Fatal(
-          what + ": its certificate is for another host.",
-          "Name the host as the certificate does.",
-          error);
-    }
-    if (ExceptionUtils.findThrowable(error, CertificateException.class).isPresent()) {
-      return new Fatal(
-          what + ": its certificate is not trusted.",
-          "Name the authority that signed it: ssl.truststore.certificates=${file:ca.pem}",
-          error);
+    Fatal refusal = Certificates.refusal(error, what, "ssl.truststore.certificates=${file:ca.pem}");
+    if (refusal != null) {
+      return refusal;
     }
     return new Fatal(
-        what + ": the TLS handshake failed: " + reason,
+        what + ": the TLS handshake failed: " + error.getCause(),
         "If it wants a certificate from the client, set ssl.keystore.location.",
         error);
   }

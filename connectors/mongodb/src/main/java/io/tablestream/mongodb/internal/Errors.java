@@ -100,6 +100,10 @@ final class Errors {
     if (description.contains("UnknownHostException")) {
       return "the host is unknown.";
     }
+    if (description.contains("Prematurely reached end of stream")
+        || description.contains("SSLHandshakeException")) {
+      return "it closes the connection. If that stays so, check the address's tls.";
+    }
     return description.contains("servers=[]")
         ? "it is no member of the replica set that the address names."
         : "no primary is found. " + description;

@@ -3,6 +3,7 @@ package io.tablestream.mongodb.internal;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoException;
+import com.mongodb.MongoTimeoutException;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
@@ -113,11 +114,16 @@ final class Server implements AutoCloseable {
   }
 
   TableStreamException explain(MongoException error, String what) {
-    return Errors.explain(
-        error,
+    String cannot =
         what.equals("connect")
             ? "Cannot connect to the " + this
-            : "Cannot " + what + " in the " + this);
+            : "Cannot " + what + " in the " + this;
+    MongoClient open = client;
+    Fatal refusal =
+        open == null || !(error instanceof MongoTimeoutException)
+            ? null
+            : Tls.refusal(open.getClusterDescription(), cannot);
+    return refusal != null ? refusal : Errors.explain(error, cannot);
   }
 
   synchronized MongoClient client() {
@@ -144,6 +150,7 @@ final class Server implements AutoCloseable {
         .applyToClusterSettings(
             cluster -> cluster.serverSelectionTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS))
         .applyConnectionString(text)
+        .applyToSslSettings(tls -> Tls.apply(endpoint, tls))
         .applicationName(application)
         .readPreference(ReadPreference.primary())
         // A monitor that streams would stay in $currentOp after its client has gone.
@@ -155,6 +162,7 @@ final class Server implements AutoCloseable {
     Map<String, String> parameters = new LinkedHashMap<>(endpoint.parameters());
     String user = parameters.remove("user");
     String password = parameters.remove("password");
+    parameters.keySet().removeIf(Tls.AUTHORITY::equalsIgnoreCase);
     StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
     parameters.forEach((key, value) -> query.add(key + "=" + Endpoint.encode(value)));
     String secret = password == null ? "" : ":" + Endpoint.encode(password);

@@ -1,6 +1,7 @@
 package io.tablestream.mysql.internal;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Certificates;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Database;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts MySQL's errors into those that a retry may cure and those that need a person. */
 public final class Errors {
+  static final String TRUST = "trustCertificateKeyStoreUrl=file:ca.jks";
+
   private static final int MOST_CHARACTERS = 600;
 
   /** Full disks, too many connections, shutdowns, lock waits, deadlocks and killed statements. */
@@ -36,6 +39,10 @@ public final class Errors {
   /** Returns the failure for an error, with a message that starts with {@code what}. */
   public static TableStreamException explain(SQLException error, String what) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "");
+    Fatal refusal = state.startsWith("08") ? Certificates.refusal(error, what, TRUST) : null;
+    if (refusal != null) {
+      return refusal;
+    }
     String message = what + ": " + describe(error);
     String remedy = remedy(error, state);
     if (remedy != null) {

@@ -3,6 +3,7 @@ package io.tablestream.mysql.internal;
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Certificates;
 import io.tablestream.internal.support.Endpoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
@@ -11,6 +12,7 @@ import io.tablestream.mysql.internal.dialect.SqlType;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
@@ -184,6 +186,16 @@ public final class Server implements Database {
     properties.setProperty("connectionAttributes", "program_name:tablestream");
     Optional.ofNullable(System.getenv("MYSQL_PWD"))
         .ifPresent(password -> properties.put("password", password));
+    Certificates.requireKnown(
+        endpoint,
+        List.of(
+            "sslMode",
+            "useSSL",
+            "requireSSL",
+            "tlsVersions",
+            "tlsCiphersuites",
+            "sslContextProvider"),
+        "sslMode=VERIFY_IDENTITY&" + Errors.TRUST);
     properties.putAll(endpoint.parameters());
     properties.setProperty("dbname", endpoint.database());
     properties.setProperty("characterEncoding", "UTF-8");

@@ -74,6 +74,23 @@ public final class Errors {
     return new Fatal(message, Database.OTHER_REMEDY, error);
   }
 
+  /** As {@link #explain}, for an error that has kept a user from connecting to a database. */
+  static TableStreamException ofConnecting(
+      SQLException error, String what, String database, String user) {
+    Fatal refusal = Tls.refusal(error, what);
+    if (refusal != null) {
+      return refusal;
+    }
+    if ("42501".equals(error.getSQLState()) && describe(error).contains("CONNECT")) {
+      return new Fatal(
+          what + ": " + describe(error),
+          "GRANT CONNECT ON DATABASE %s TO %s;"
+              .formatted(Sql.quote(database.isEmpty() ? user : database), Sql.quote(user)),
+          error);
+    }
+    return explain(error, what);
+  }
+
   /** Returns the failure for a user who may not use the progress tables that another has made. */
   static Fatal progressIsAnothers(SQLException error, String target, String user) {
     return new Fatal(

@@ -23,6 +23,11 @@ public final class PostgresConnector implements Connector, CatalogHost.Provider 
   }
 
   @Override
+  public Address throughPublication(Address address, String name) {
+    return address.with(Server.PUBLICATION, name);
+  }
+
+  @Override
   public Source source(Address address, Consumer<String> notices) {
     return new PostgresSource(new Server(address, Server.Role.SOURCE), notices);
   }

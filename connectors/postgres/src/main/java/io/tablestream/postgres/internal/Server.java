@@ -21,6 +21,9 @@ public final class Server implements Database {
   /** The name by which a {@link Table} says that it is PostgreSQL's. */
   public static final String PRODUCT = "postgresql";
 
+  /** Our parameter of an address, which names a publication that someone else has made. */
+  static final String PUBLICATION = "publication";
+
   private static final int OLDEST = 15;
 
   /** Fixes how values are spelled, and lifts limits that were set with applications in mind. */
@@ -103,6 +106,11 @@ public final class Server implements Database {
     return Sql.quote(sql.text("SELECT current_database()::text"));
   }
 
+  /** Returns the publication that the source's address names, or nothing. */
+  public static String givenPublication(Sql sql) throws SQLException {
+    return sql.text("SELECT coalesce(current_setting('tablestream.publication', true), '')");
+  }
+
   public String hosts() {
     return endpoint.hosts();
   }
@@ -144,14 +152,28 @@ public final class Server implements Database {
       if (role == Role.CATALOG) {
         opened.execute("SET search_path = " + ProgressTables.SCHEMA);
       }
+      if (role == Role.SOURCE && !replication) {
+        namePublication(opened);
+      }
       noticeLostClient(opened);
       return opened;
     } catch (SQLException e) {
       IOUtils.closeQuietly(connection);
-      throw Errors.explain(e, "Cannot connect to the " + this);
+      throw Errors.ofConnecting(e, "Cannot connect to the " + this, endpoint.database(), login());
     } catch (Fatal e) {
       IOUtils.closeQuietly(connection);
       throw e;
+    }
+  }
+
+  /** The session holds it, as it holds the user, for all that reads the catalog. */
+  private void namePublication(Sql opened) throws SQLException {
+    String name = endpoint.parameters().get(PUBLICATION);
+    if (name != null && name.isEmpty()) {
+      throw new Fatal("The name of the publication is empty.", "Give one, or leave it out.");
+    }
+    if (name != null) {
+      opened.texts("SELECT set_config('tablestream.publication', ?, false)", name);
     }
   }
 
@@ -174,6 +196,7 @@ public final class Server implements Database {
     Optional.ofNullable(System.getenv("PGUSER")).ifPresent(user -> properties.put("user", user));
     Optional.ofNullable(System.getenv("PGPASSWORD"))
         .ifPresent(password -> properties.put("password", password));
+    Tls.apply(endpoint, properties);
     properties.putAll(endpoint.parameters());
     // Most of our statements run once, and a stage's size differs from one commit to the next.
     properties.setProperty("prepareThreshold", role == Role.SOURCE ? "5" : "0");
@@ -188,10 +211,13 @@ public final class Server implements Database {
   @Override
   public TableStreamException explain(SQLException error, String doing) {
     if ("42501".equals(error.getSQLState()) && doing.endsWith(" progress")) {
-      return Errors.progressIsAnothers(
-          error, toString(), properties().getProperty("user", System.getProperty("user.name")));
+      return Errors.progressIsAnothers(error, toString(), login());
     }
     return Errors.explain(error, "Cannot " + doing + " in the " + this);
+  }
+
+  private String login() {
+    return properties().getProperty("user", System.getProperty("user.name"));
   }
 
   /** Closes the connection. Any thread may, and so ends a call that another thread waits in. */

@@ -46,6 +46,12 @@ final class CompareCommand extends Subcommand {
   private String to;
 
   @Option(
+      names = "--publication",
+      paramLabel = "NAME",
+      description = "The publication that was named for the replication of these tables.")
+  private @Nullable String publication;
+
+  @Option(
       names = "--tables",
       required = true,
       paramLabel = "T[,T...]",
@@ -151,6 +157,7 @@ final class CompareCommand extends Subcommand {
     tables.forEach(builder::tables);
     excluded.forEach(builder::excludeTables);
     flink.forEach(builder::option);
+    Optional.ofNullable(publication).ifPresent(builder::publication);
     Optional.ofNullable(targetSchema).ifPresent(builder::targetSchema);
     Optional.ofNullable(targetTable).ifPresent(builder::targetTable);
     Optional.ofNullable(orderBy).ifPresent(builder::orderBy);

@@ -42,6 +42,12 @@ final class ReplicationOptions {
   private @Nullable String targetSchema;
 
   @Option(
+      names = "--publication",
+      paramLabel = "NAME",
+      description = "Read a PostgreSQL through this publication, which is never changed.")
+  private @Nullable String publication;
+
+  @Option(
       names = "--start",
       paramLabel = "initial|latest|TIME",
       description =
@@ -109,6 +115,9 @@ final class ReplicationOptions {
     flink.forEach(builder::option);
     if (targetSchema != null) {
       builder.targetSchema(targetSchema);
+    }
+    if (publication != null) {
+      builder.publication(publication);
     }
     if (start.equalsIgnoreCase("latest")) {
       builder.startLatest();

@@ -99,6 +99,7 @@ public record Request(
     private @Nullable String file;
     private @Nullable Address to;
     private @Nullable TablePattern targetTable;
+    private @Nullable String publication;
     private long most;
 
     /** What may hold a password is never taken for a path, which messages show. */
@@ -121,6 +122,11 @@ public record Request(
     public Builder from(Address address) {
       from = address;
       file = null;
+      return this;
+    }
+
+    public Builder publication(String name) {
+      publication = name;
       return this;
     }
 
@@ -177,6 +183,12 @@ public record Request(
         throw new Fatal(
             "--encoding and --null say how a file is read, and the input is a database.",
             "Leave them out.");
+      }
+      if (publication != null) {
+        if (from == null) {
+          throw new Fatal("A file has no publications.", "Leave --publication out.");
+        }
+        from = Connector.of(from).throughPublication(from, publication);
       }
       return new Request(
           from == null ? null : Connector.of(from).pin(from),

@@ -86,7 +86,10 @@ final class CatalogWatch {
       SELECT EXISTS (SELECT FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid, (SELECT ?::bigint::oid) AS given (oid)
         WHERE p.pubname = ?::name AND (r.prrelid = given.oid OR r.prrelid IN (SELECT pg_partition_ancestors(given.oid))))
       """;
-    return alike.isEmpty() || server.call("read the catalog", sql -> sql.is(published, oid, slot))
+    return alike.isEmpty()
+            || server.call(
+                "read the catalog",
+                sql -> sql.is(published, oid, GivenPublication.nameOr(sql, slot)))
         ? List.of()
         : alike;
   }

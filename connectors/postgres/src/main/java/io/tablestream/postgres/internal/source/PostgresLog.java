@@ -50,7 +50,7 @@ final class PostgresLog implements Log {
         new Receiver(
             replication,
             slot,
-            request.slot(),
+            server.call("read the catalog", sql -> GivenPublication.asOption(sql, request.slot())),
             lsn,
             request.tables().stream().anyMatch(Table::binary),
             request.wake());

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Our publication: a plain list of tables. Partitions are published under their own names, since
@@ -27,7 +28,11 @@ final class Publication {
   private final String name;
   private final Map<Long, TableName> wanted = new LinkedHashMap<>();
 
-  Publication(Sql sql, String name, Collection<SourceTable> tables) {
+  /** Stands in for ours if the user has named one, and is only checked. */
+  private final @Nullable GivenPublication given;
+
+  Publication(Sql sql, String name, Collection<SourceTable> tables) throws SQLException {
+    this.given = GivenPublication.of(sql, tables);
     this.sql = sql;
     this.name = name;
     tables.forEach(table -> table.toPublish().forEach(each -> wanted.put(each.oid(), each.name())));
@@ -37,7 +42,11 @@ final class Publication {
    * Where we may not make the publication what it must be, gives the statements to someone who may.
    */
   void check(Findings findings) throws SQLException {
-    checkRights(statements(), findings);
+    if (given != null) {
+      given.check(findings);
+    } else {
+      checkRights(statements(), findings);
+    }
   }
 
   /**
@@ -45,6 +54,10 @@ final class Publication {
    * silence.
    */
   void checkAdding(Findings findings) throws SQLException {
+    if (given != null) {
+      given.check(findings);
+      return;
+    }
     if (rightOptions().contains(false)) {
       findings.problem(
           "The publication "
@@ -82,22 +95,29 @@ final class Publication {
       findings.problem(
           "The user %s may not publish the source's tables: that takes owning them, and the right to create in the database."
               .formatted(Server.user(sql)),
-          "Have their owner run:\n" + String.join(";\n", statements) + ";");
+          "Name a publication that has them with --publication, or have their owner run:\n"
+              + String.join(";\n", statements)
+              + ";");
     }
   }
 
   /** Makes the publication what it must be, and returns whether it had to change anything. */
   boolean make() throws SQLException {
-    return run(statements());
+    return given == null ? run(statements()) : requireGiven(given);
   }
 
   /** Like {@link #make}, but leaves the publication's other tables in it. */
   boolean add() throws SQLException {
-    return run(additions());
+    return given == null ? run(additions()) : requireGiven(given);
+  }
+
+  private static boolean requireGiven(GivenPublication given) throws SQLException {
+    given.require();
+    return false;
   }
 
   boolean exists() throws SQLException {
-    return !rightOptions().isEmpty();
+    return given != null || !rightOptions().isEmpty();
   }
 
   /** Takes all other tables out, if we may. */

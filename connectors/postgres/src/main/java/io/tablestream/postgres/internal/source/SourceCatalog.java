@@ -54,9 +54,15 @@ final class SourceCatalog {
         EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND NOT indimmediate) AS deferrable,
         (SELECT left(md5(string_agg(xmin::text, ',' ORDER BY attnum)), 12) FROM pg_attribute
           WHERE attrelid = c.oid AND attnum > 0) AS stamp,
-        coalesce((SELECT p.xmin || '/' || r.oid FROM pg_publication p
-          JOIN pg_publication_rel r ON r.prpubid = p.oid
-          WHERE p.pubname = ?::name AND r.prrelid = c.oid), '') AS published
+        coalesce((SELECT p.xmin || '/' || coalesce(
+            (SELECT oid::text FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = c.oid),
+            -- What is published with its schema can leave it, or be unlogged, for a time.
+            CASE WHEN p.puballtables THEN 'all' ELSE (SELECT s.oid || '/' || d.xmin
+              FROM pg_publication_namespace s LEFT JOIN pg_depend d ON d.objid = c.oid
+                AND d.classid = 'pg_class'::regclass AND d.refclassid = 'pg_namespace'::regclass
+              WHERE s.pnpubid = p.oid AND s.pnnspid = c.relnamespace) END
+            || '#' || CASE c.reltoastrelid WHEN 0 THEN c.relfilenode ELSE c.reltoastrelid END)
+          FROM pg_publication p WHERE p.pubname = ?::name), '') AS published
       FROM tree t JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
       ORDER BY t.root, t.oid
       """;
@@ -82,7 +88,7 @@ final class SourceCatalog {
                 SourceCatalog::relation,
                 names.stream().map(TableName::schema).toArray(String[]::new),
                 names.stream().map(TableName::table).toArray(String[]::new),
-                slot)
+                GivenPublication.nameOr(sql, slot))
             .stream()
             .collect(
                 Collectors.groupingBy(
