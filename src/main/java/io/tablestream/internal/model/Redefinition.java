@@ -84,6 +84,12 @@ public record Redefinition(
         || !after.key().stream().map(origins::get).toList().equals(before.key());
   }
 
+  /** Returns whether a narrowed table has gained a column that was there, unread, before. */
+  public boolean uncovers(Redefinition whole) {
+    return added().stream()
+        .anyMatch(column -> whole.origins.get(whole.after.indexOf(column.name())) != NEW);
+  }
+
   /** Returns it for some columns of each table, which are found by name. */
   public Redefinition narrow(Table someBefore, Table someAfter) {
     List<Integer> narrowed = new ArrayList<>();
@@ -99,6 +105,19 @@ public record Redefinition(
     Map<String, T> some = new HashMap<>(byColumn);
     some.keySet().removeIf(name -> table.indexOf(name) < 0);
     return Map.copyOf(some);
+  }
+
+  /** Returns whether no more has changed than a NOT NULL, or the labels of an enum. */
+  public boolean keepsColumns() {
+    return origins.equals(IntStream.range(0, before.columns().size()).boxed().toList())
+        && kept().stream().noneMatch(column -> column.isRenamed() || column.isRetyped())
+        && !isRekeyed();
+  }
+
+  /** Says what has changed, as the end of a sentence that starts with the table. */
+  public String summary() {
+    List<String> parts = describe();
+    return parts.isEmpty() ? "was altered" : "has changed: " + String.join("; ", parts);
   }
 
   /** Says what has changed, a phrase for each thing, without any value. */

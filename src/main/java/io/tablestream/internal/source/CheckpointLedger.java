@@ -3,6 +3,7 @@ package io.tablestream.internal.source;
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Position;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
@@ -21,6 +22,8 @@ public sealed class CheckpointLedger implements Ledger permits QueryLedger {
   private final SourceSpec spec;
   private final TreeMap<Long, Position> pending = new TreeMap<>();
   private volatile Position safe = Position.NONE;
+
+  private boolean wasRestored;
 
   public CheckpointLedger(SourceSpec spec) {
     this.spec = spec;
@@ -46,6 +49,7 @@ public sealed class CheckpointLedger implements Ledger permits QueryLedger {
 
   @Override
   public Start begin(LogSplit restored) {
+    wasRestored = !restored.position().isNone();
     return new Start(1, restored.position(), restored.shapes(), restored.shapes().keySet(), null);
   }
 
@@ -56,7 +60,11 @@ public sealed class CheckpointLedger implements Ledger permits QueryLedger {
 
   @Override
   public Target.Fit fit(
-      List<Table> tables, Set<TableName> mustBeEmpty, Set<TableName> replaced, Findings findings) {
+      List<Table> tables,
+      Set<TableName> mustBeEmpty,
+      Set<TableName> replaced,
+      List<Redefinition> redefined,
+      Findings findings) {
     return new Target.Fit(Set.of(), false);
   }
 
@@ -71,11 +79,19 @@ public sealed class CheckpointLedger implements Ledger permits QueryLedger {
   }
 
   @Override
-  public void prepare(long attempt, List<Table> tables, Set<TableName> loading) {}
+  public void prepare(
+      long attempt, List<Table> tables, Set<TableName> loading, List<Redefinition> redefined) {}
 
   @Override
   public TableStreamException doubt(Doubt doubt) {
-    return new Fatal(List.of(doubt.problemForState(spec.caller())));
+    return doubt.isOfDefinition() && canRestart()
+        ? doubt.replan()
+        : new Fatal(List.of(doubt.problemForState(spec.caller())));
+  }
+
+  /** Returns whether another attempt can go on where this one stops. */
+  boolean canRestart() {
+    return wasRestored || !safe.isNone();
   }
 
   @Override

@@ -84,6 +84,10 @@ final class Lead implements AutoCloseable {
   private long attempt;
   private Position position = Position.NONE;
   private String startPlace = "";
+
+  /** A place after all that was committed when the log was opened, if one was needed. */
+  private String marker = "";
+
   private boolean unverified;
   private long settlingCheckpoint = Long.MAX_VALUE;
   private long nextHeartbeat = System.nanoTime();
@@ -142,9 +146,13 @@ final class Lead implements AutoCloseable {
 
     List<Table> replaced = plan.replaced();
     ledger.prepare(
-        attempt, plan.emitted(), replaced.stream().map(Table::name).collect(Collectors.toSet()));
+        attempt,
+        plan.emitted(),
+        replaced.stream().map(Table::name).collect(Collectors.toSet()),
+        plan.redefining().changes());
     Map<TableName, String> published = source.publish(slot, plan.tables());
     shapes.putAll(plan.following());
+    newShapes.putAll(plan.redefining().lifted());
     plan.toStartEmpty()
         .forEach(table -> newShapes.put(table, requireNonNull(published.get(table))));
     if (!plan.startsAnew()) {
@@ -155,13 +163,31 @@ final class Lead implements AutoCloseable {
     watch.start(attempt, position.step() + (plan.following().isEmpty() ? 1 : 0));
 
     if (plan.toLoad().isEmpty()) {
-      advance(startPlace, 0, replaced, out);
+      boolean lifts = !plan.redefining().lifted().isEmpty();
+      advance(lifts ? passSchemaChanges(plan, out) : startPlace, 0, replaced, out);
       phase = Phase.FOLLOWING;
       enumerator.accept(new Signal.Begun());
     } else {
       startLoad(source, slot, plan);
     }
     return true;
+  }
+
+  /**
+   * Emits the log up to a place after the schema changes, and returns where it then stands. That is
+   * one poll, so no checkpoint falls where old rows have the new columns.
+   */
+  private String passSchemaChanges(Plan planned, Consumer<Event> out) {
+    Log reading = log();
+    while (!reading.hasReached(marker)) {
+      watch.rethrow();
+      if (!reading.poll(change -> out.accept(planned.emitted(change)))) {
+        Retry.pause(Duration.ofMillis(5));
+      }
+    }
+    FailurePoint.LOG_READ.pass();
+    reading.verify();
+    return reading.place();
   }
 
   private void startLoad(Source source, String slot, Plan plan) {
@@ -272,9 +298,11 @@ final class Lead implements AutoCloseable {
       planned.toLoad().forEach(table -> loaded.put(table, requireNonNull(snapshot).version()));
       Map<TableName, String> known = new LinkedHashMap<>(shapes);
       known.putAll(newShapes);
-      if (spec.once() || phase == Phase.CATCHING_UP) {
-        String now = from.now(); // It also makes an idle log reach the snapshot's place.
-        goal = spec.once() ? now : null;
+      Map<TableName, String> former = new HashMap<>(planned.following());
+      former.keySet().retainAll(planned.redefining().lifted().keySet());
+      if (spec.once() || phase == Phase.CATCHING_UP || !former.isEmpty()) {
+        marker = from.now(); // It also makes an idle log reach the snapshot's place.
+        goal = spec.once() ? marker : null;
       }
       log =
           from.log(
@@ -285,7 +313,10 @@ final class Lead implements AutoCloseable {
                   known,
                   loaded,
                   ledger.needsOldRows(),
-                  wake));
+                  wake,
+                  former.isEmpty() && ledger.feedsState()
+                      ? null
+                      : new Log.Lifting(former, marker)));
       watch.release(log);
     }
     return log;

@@ -3,6 +3,7 @@ package io.tablestream.internal.source;
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Position;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
@@ -52,7 +53,21 @@ public interface Ledger extends AutoCloseable {
 
   /** See {@link Target#fit}. */
   Target.Fit fit(
-      List<Table> tables, Set<TableName> mustBeEmpty, Set<TableName> replaced, Findings findings);
+      List<Table> tables,
+      Set<TableName> mustBeEmpty,
+      Set<TableName> replaced,
+      List<Redefinition> redefined,
+      Findings findings);
+
+  /** See {@link Target#redefines}. */
+  default boolean redefines() {
+    return false;
+  }
+
+  /** Returns the shapes as of which the target holds the tables that await a load. */
+  default Map<TableName, String> lastShapes() {
+    return Map.of();
+  }
 
   /** Returns the table that takes a source table's rows, or null if there is none. Reads only. */
   default @Nullable Table copyOf(TableName table) {
@@ -77,7 +92,8 @@ public interface Ledger extends AutoCloseable {
     return false;
   }
 
-  void prepare(long attempt, List<Table> tables, Set<TableName> loading);
+  void prepare(
+      long attempt, List<Table> tables, Set<TableName> loading, List<Redefinition> redefined);
 
   /** Returns the failure that ends an attempt in which a table has come into doubt. */
   TableStreamException doubt(Doubt doubt);

@@ -6,6 +6,7 @@ import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -156,6 +157,9 @@ final class LogReader implements SourceReader<Event, LogSplit> {
 
   private TableStreamException failed(Throwable thrown) {
     TableStreamException failure = Failures.classify(thrown);
+    if (failure instanceof Retry retry && retry.isPlanned()) {
+      return failure;
+    }
     if (monitor != null && failure.isRetryable()) {
       monitor.beforeRetry();
     }

@@ -3,6 +3,7 @@ package io.tablestream.internal.source;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Altered;
 import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
@@ -40,7 +41,8 @@ public record Plan(
     Map<TableName, String> following,
     Set<TableName> toLoad,
     Set<TableName> toStartEmpty,
-    @Nullable String since) {
+    @Nullable String since,
+    Redefining redefining) {
 
   /** Looks at source and ledger. The plan may be followed only if no problem was found. */
   public static Plan make(
@@ -72,11 +74,14 @@ public record Plan(
     following.keySet().retainAll(new HashSet<>(names));
     following.keySet().removeAll(reload);
     List<Doubt> doubts = new ArrayList<>(source.doubts(slot, following));
-    Set<TableName> doubted = doubts.stream().map(Doubt::table).collect(Collectors.toSet());
+    Redefining.Sorter altered = new Redefining.Sorter(ledger, doubts);
+    Map<TableName, String> suspects = altered.suspects(names, start.shapes(), following.keySet());
+    sort(source.altered(slot, start.position().place(), suspects), tables, projections, altered);
 
     Set<TableName> unowned = only(names, t -> !start.held().contains(t) && !reload.contains(t));
-    Set<TableName> replaced = only(names, t -> !following.containsKey(t) || doubted.contains(t));
-    Target.Fit fit = ledger.fit(project(tables, projections), unowned, replaced, findings);
+    Set<TableName> unheld = only(names, t -> !following.containsKey(t));
+    Target.Fit fit = altered.fit(project(tables, projections), unowned, unheld, findings);
+    Set<TableName> doubted = doubts.stream().map(Doubt::table).collect(Collectors.toSet());
     following.keySet().removeAll(fit.missing());
     doubts.removeIf(doubt -> fit.missing().contains(doubt.table()));
 
@@ -118,7 +123,8 @@ public record Plan(
           following,
           Set.of(),
           only(names, t -> !following.containsKey(t)),
-          place);
+          place,
+          Redefining.NONE);
     }
     Set<TableName> toStartEmpty = spec.latest() ? unowned : Set.of();
     // The log holds the columns that are left out too, and those may have no binary form.
@@ -130,11 +136,24 @@ public record Plan(
             following,
             only(names, t -> !following.containsKey(t) && !toStartEmpty.contains(t)),
             toStartEmpty,
-            toStartEmpty.isEmpty() ? null : since(spec, source, following.keySet(), findings));
+            toStartEmpty.isEmpty() ? null : since(spec, source, following.keySet(), findings),
+            altered.done(findings));
     if (!plan.toLoad.isEmpty() && !plan.startsAnew()) {
       source.surveySnapshot(slot, findings);
     }
     return plan;
+  }
+
+  private static void sort(
+      Map<TableName, Altered> found,
+      List<Table> tables,
+      Map<TableName, Projection> projections,
+      Redefining.Sorter altered) {
+    for (Altered each : found.values()) {
+      Redefining.requireSurveyed(each, tables);
+      Projection projection = projections.get(each.change().name());
+      altered.add(each, projection == null ? each.change() : projection.apply(each.change()));
+    }
   }
 
   private static @Nullable String since(

@@ -2,6 +2,7 @@ package io.tablestream.internal.source;
 
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
@@ -50,6 +51,21 @@ record Projection(Table table, List<Integer> indexes) {
         whole.product(),
         whole.version(),
         false);
+  }
+
+  /**
+   * Returns a schema change as it bears on these columns, which were read by these names before.
+   */
+  Redefinition apply(Redefinition change) {
+    Table before = change.before();
+    List<Integer> read =
+        new ArrayList<>(
+            table.columns().stream()
+                .map(column -> before.indexOf(column.name()))
+                .filter(index -> index >= 0)
+                .toList());
+    before.key().stream().filter(index -> !read.contains(index)).forEach(read::add);
+    return change.narrow(narrow(before, read), table);
   }
 
   RowChange apply(RowChange change) {

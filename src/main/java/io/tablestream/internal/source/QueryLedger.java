@@ -34,6 +34,11 @@ final class QueryLedger extends CheckpointLedger {
   }
 
   @Override
+  boolean canRestart() {
+    return !tenure.temporary() && super.canRestart();
+  }
+
+  @Override
   public void ready(Source source, LogSplit restored) {
     boolean fresh = restored.position().isNone();
     if (tenure.temporary()) {

@@ -4,6 +4,7 @@ import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Position;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
@@ -147,8 +148,18 @@ public final class TargetLedger implements Ledger {
 
   @Override
   public synchronized Target.Fit fit(
-      List<Table> tables, Set<TableName> mustBeEmpty, Set<TableName> replaced, Findings findings) {
-    return target().fit(run, tables, mustBeEmpty, replaced, findings);
+      List<Table> tables,
+      Set<TableName> mustBeEmpty,
+      Set<TableName> replaced,
+      List<Redefinition> redefined,
+      Findings findings) {
+    return target().fit(run, tables, mustBeEmpty, replaced, redefined, findings);
+  }
+
+  /** Operators with state hold rows of the old columns. */
+  @Override
+  public synchronized boolean redefines() {
+    return !feedsState() && target().redefines();
   }
 
   @Override
@@ -191,12 +202,16 @@ public final class TargetLedger implements Ledger {
   }
 
   @Override
-  public synchronized void prepare(long attempt, List<Table> tables, Set<TableName> loading) {
-    target().prepare(run, attempt, tables, loading);
+  public synchronized void prepare(
+      long attempt, List<Table> tables, Set<TableName> loading, List<Redefinition> redefined) {
+    target().prepare(run, attempt, tables, loading, redefined);
   }
 
   @Override
   public synchronized TableStreamException doubt(Doubt doubt) {
+    if (doubt.isOfDefinition()) {
+      return doubt.replan();
+    }
     if (doubt.about() != Doubt.About.ROWS || feedsState() || keepsEveryChange()) {
       return new Fatal(
           List.of(

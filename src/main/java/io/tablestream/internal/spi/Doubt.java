@@ -2,6 +2,7 @@ package io.tablestream.internal.spi;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.support.Problem;
+import io.tablestream.internal.support.Retry;
 
 /**
  * Says that the log no longer explains a table's rows.
@@ -21,6 +22,16 @@ public record Doubt(TableName table, String reason, About about) {
     REPLACED,
     /** It is gone. */
     EXISTENCE
+  }
+
+  /** Returns whether it is about a schema change, which the next attempt may follow. */
+  public boolean isOfDefinition() {
+    return about == About.DEFINITION || about == About.DETAIL;
+  }
+
+  /** Returns the failure that ends an attempt, so that the next plans for a schema change. */
+  public Retry replan() {
+    return Retry.planned(cause());
   }
 
   /** Returns the problem for a run that cannot simply load the table again. */

@@ -47,7 +47,7 @@ public interface Log extends AutoCloseable {
    * not tell which column a value is of, it raises a doubt about the table's rows.
    *
    * @param former their shapes at the request's place; the request's own are the present ones
-   * @param until a place after all their schema changes; empty if there are no such tables
+   * @param until a place after all their schema changes, if there are such tables
    */
   record Lifting(Map<TableName, String> former, String until) {}
 

@@ -48,8 +48,11 @@ public interface Source extends AutoCloseable {
   /**
    * Says how those tables have been altered whose definitions are not their shapes'. A source that
    * cannot tell leaves the table out, and its doubt stands. Reads only.
+   *
+   * @param place the position. The shape of a table that awaits a load may be from before it.
    */
-  default Map<TableName, Altered> altered(String slot, Map<TableName, String> shapes) {
+  default Map<TableName, Altered> altered(
+      String slot, String place, Map<TableName, String> shapes) {
     return Map.of();
   }
 

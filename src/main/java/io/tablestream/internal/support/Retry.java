@@ -8,12 +8,28 @@ import org.jspecify.annotations.Nullable;
 public final class Retry extends TableStreamException {
   private static final long serialVersionUID = 1L;
 
+  private final boolean planned;
+
   public Retry(String message) {
     this(message, null);
   }
 
   public Retry(String message, @Nullable Throwable reason) {
+    this(message, reason, false);
+  }
+
+  private Retry(String message, @Nullable Throwable reason, boolean planned) {
     super(message, reason);
+    this.planned = planned;
+  }
+
+  /** Returns the end of an attempt that only needs a new plan. Nobody is told of it as an error. */
+  public static Retry planned(String message) {
+    return new Retry(message, null, true);
+  }
+
+  public boolean isPlanned() {
+    return planned;
   }
 
   /** Returns the failure for a wait that Flink has interrupted, and keeps the thread's flag. */

@@ -50,19 +50,14 @@ class SchemaChangesTest extends TwoDatabases {
   }
 
   @Test
-  void aRunningJobStopsBeforeARowOfOtherColumnsAndAReloadGoesOn() {
+  void aRunningJobFollowsANewColumn() {
     try (ReplicationJob job = replication("t").build().start()) {
       source.execute("INSERT INTO t VALUES (3, 'sad', 30)");
       awaitCopied(job, "t");
       source.execute(
           "ALTER TABLE t ADD COLUMN c int DEFAULT 7", "INSERT INTO t VALUES (4, 'sad', 40, 8)");
-      assertThatThrownBy(job::await).hasMessageContainingAll("public.t", "it now has column \"c\"");
+      awaitCopied(job, "t");
     }
-    assertThat(rows(target, "t")).hasSize(3);
-
-    target.execute("ALTER TABLE t ADD COLUMN c int");
-    replication("t").reload("t").once().build().run();
-    assertCopied("t");
   }
 
   @ParameterizedTest
