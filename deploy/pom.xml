@@ -101,6 +101,18 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-metrics-prometheus</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-runtime-web</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-api</artifactId>
       <scope>provided</scope>
@@ -160,6 +172,13 @@
                 </relocation>
               </relocations>
               <filters>
+                <!-- A cluster has reporters of its own. -->
+                <filter>
+                  <artifact>io.tablestream:tablestream-deploy</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/*.MetricReporterFactory</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>org.jline:*</artifact>
                   <excludes>

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tablestream.deploy.internal.cli.StopSignal;
 import io.tablestream.deploy.internal.cli.TableStreamCommand;
 import io.tablestream.deploy.internal.launcher.Ending;
+import io.tablestream.deploy.internal.launcher.HiddenArguments;
+import io.tablestream.internal.support.Vault;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
@@ -20,11 +22,12 @@ public final class Main {
     boolean launched = System.getProperty("tablestream.root") != null;
     if (launched) {
       StopSignal.install();
+      Vault.open();
       Ending.prepare(TableStreamCommand.FAILED);
     }
     int code =
         TableStreamCommand.execute(
-            args,
+            launched ? HiddenArguments.restore(args) : args,
             new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8),
             new PrintWriter(System.err, true, UTF_8));
     StreamExecutionEnvironment env =

@@ -52,6 +52,7 @@ public final class Replication {
     Findings findings = Preflight.of(source.newRun(), sink, Run.Route.DIRECT, notices).findings();
     Environments.check(options, sink.address(), findings);
     findings.notices().forEach(notices);
+    findings.warnings().forEach(notices);
     return findings.problems().stream().map(Problem::toString).toList();
   }
 

@@ -8,6 +8,7 @@ import java.util.List;
 public final class Findings {
   private final List<Problem> problems = new ArrayList<>();
   private final List<String> notices = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
 
   private final Caller caller;
 
@@ -31,6 +32,15 @@ public final class Findings {
   /** Adds something that the user should know, and that stops nothing. */
   public void notice(String notice) {
     notices.add(notice);
+  }
+
+  /** Adds a risk that a user may have chosen to run, so that only {@code check} names it. */
+  public void warning(String cause, String remedy) {
+    warnings.add("Warning: " + new Problem(cause, remedy));
+  }
+
+  public List<String> warnings() {
+    return warnings;
   }
 
   public List<Problem> problems() {

@@ -32,6 +32,7 @@ public record Liveness(@Nullable Stop stopped, long lastActive, @Nullable Long h
   public static Liveness of(Progress progress, List<Pulse> pulses, Instant now) {
     Stop stopped = null;
     long lastActive = progress.updatedAt();
+    long stoppedAt = 0;
     Long held = null;
     for (Pulse pulse : pulses) {
       if (pulse.run().equals(progress.run())) {
@@ -43,7 +44,13 @@ public record Liveness(@Nullable Stop stopped, long lastActive, @Nullable Long h
           case CANCELLED -> stopped = Stop.CANCELLED;
           case FAILED -> stopped = Stop.FAILED;
         }
+        if (pulse.kind() != Pulse.Kind.ALIVE && pulse.kind() != Pulse.Kind.HOLDING) {
+          stoppedAt = pulse.micros();
+        }
       }
+    }
+    if (Times.instant(stoppedAt).plus(Pulse.QUIET).isBefore(Times.instant(lastActive))) {
+      stopped = null; // Its client has lost sight of it, but it has gone on.
     }
     Duration limit = progress.lastError() == null ? SILENCE : SILENCE_AFTER_ERROR;
     if (stopped == null && Times.instant(lastActive).plus(limit).isBefore(now)) {

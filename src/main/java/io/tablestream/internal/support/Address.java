@@ -113,6 +113,15 @@ public final class Address implements Serializable {
     }
   }
 
+  /** Returns whether a password stands in the text itself, and not only a reference to one. */
+  public boolean holdsSecret() {
+    return !Secrets.hide(text).equals(text);
+  }
+
+  private Object writeReplace() {
+    return Vault.standIn(this, text);
+  }
+
   @Override
   public String toString() {
     return "(an address)";

@@ -7,18 +7,15 @@ import io.tablestream.internal.support.Checkpoints;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import java.time.Duration;
+import org.apache.flink.client.deployment.executors.LocalExecutor;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.DeploymentOptions;
-import org.apache.flink.configuration.HeartbeatManagerOptions;
 import org.apache.flink.configuration.IllegalConfigurationException;
-import org.apache.flink.configuration.JobManagerOptions;
-import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import org.apache.flink.streaming.api.environment.LocalStreamEnvironment;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -29,7 +26,6 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 public final class Environments {
   private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(10);
   private static final Duration LONGEST_INTERVAL = Duration.ofDays(1);
-  private static final String LOOPBACK = "127.0.0.1";
 
   private Environments() {}
 
@@ -41,20 +37,9 @@ public final class Environments {
   }
 
   public static StreamExecutionEnvironment forReplication(Configuration options) {
+    StreamExecutionEnvironment env = plain(options);
     try {
-      StreamExecutionEnvironment env =
-          StreamExecutionEnvironment.getExecutionEnvironment(new Configuration(options));
-      env.configure(options);
-      Configuration given = configuration(env);
-      Configuration defaults = defaults(given);
-      if (env instanceof LocalStreamEnvironment) {
-        addEmbeddedDefaults(defaults, options);
-      }
-      given.keySet().stream()
-          .filter(key -> !key.equals(CoreOptions.DEFAULT_PARALLELISM.key()))
-          .forEach(defaults::removeKey);
-      env.configure(defaults);
-      Checkpoints.requireAligned(configuration(env));
+      addDefaults(env);
       return env;
     } catch (IllegalArgumentException | IllegalConfigurationException e) {
       throw new Fatal("A Flink option is wrong: " + e.getMessage(), "Check the -D options.", e);
@@ -66,12 +51,17 @@ public final class Environments {
     try {
       StreamExecutionEnvironment env =
           StreamExecutionEnvironment.getExecutionEnvironment(new Configuration(options));
-      Configuration all = new Configuration();
-      if (env instanceof LocalStreamEnvironment) {
-        addEmbeddedDefaults(all, options);
+      if (env instanceof LocalStreamEnvironment
+          && LocalExecutor.NAME.equals(options.get(DeploymentOptions.TARGET, LocalExecutor.NAME))) {
+        Configuration all =
+            EmbeddedFlink.defaults(options)
+                .set(
+                    CoreOptions.DEFAULT_PARALLELISM,
+                    Math.min(4, Runtime.getRuntime().availableProcessors()));
+        all.addAll(options);
+        return EmbeddedFlink.forEachJob(all);
       }
-      all.addAll(options);
-      env.configure(all);
+      env.configure(options);
       return env;
     } catch (IllegalArgumentException | IllegalConfigurationException e) {
       throw new Fatal("A Flink option is wrong: " + e.getMessage(), "Check the -D options.", e);
@@ -136,20 +126,6 @@ public final class Environments {
         .set(
             RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
             Duration.ofMinutes(2));
-  }
-
-  private static void addEmbeddedDefaults(Configuration defaults, Configuration options) {
-    if (!options.contains(CoreOptions.DEFAULT_PARALLELISM)) {
-      defaults.set(
-          CoreOptions.DEFAULT_PARALLELISM, Math.min(4, Runtime.getRuntime().availableProcessors()));
-    }
-    defaults
-        .set(RestOptions.BIND_ADDRESS, LOOPBACK)
-        .set(RestOptions.ADDRESS, LOOPBACK)
-        .set(JobManagerOptions.BIND_HOST, LOOPBACK)
-        .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
-        // A machine that has slept, or a JVM that was stopped, has lost no task manager.
-        .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7));
   }
 
   /** Refuses a file as the target where the tasks may run in several processes. */

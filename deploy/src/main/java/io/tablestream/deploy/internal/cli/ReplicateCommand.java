@@ -1,5 +1,6 @@
 package io.tablestream.deploy.internal.cli;
 
+import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.internal.Submitted;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
@@ -20,7 +21,9 @@ final class ReplicateCommand extends Subcommand {
     int whenStopped = options.once() ? TableStreamCommand.FAILED : TableStreamCommand.DONE;
     try (StopSignal signal = StopSignal.listen(whenStopped, this::notice)) {
       Consumer<String> notices = new Unrepeated(this::notice);
-      Submitted job = (Submitted) options.replication(notices).start();
+      Replication replication = options.replication(notices);
+      options.monitoring().announce(notices);
+      Submitted job = (Submitted) replication.start();
       if (!job.isAttached()) {
         return TableStreamCommand.DONE;
       }

@@ -97,8 +97,14 @@ final class ReplicationOptions {
           "How many readers of a load, and writers (default: the cores, up to 4; on a cluster, its default).")
   private @Nullable Integer parallelism;
 
+  @Mixin private MonitoringOptions monitoring;
+
   @Option(names = "-D", paramLabel = "OPTION=VALUE", description = "An option of Flink.")
   private Map<String, String> flink = new LinkedHashMap<>();
+
+  MonitoringOptions monitoring() {
+    return monitoring;
+  }
 
   boolean once() {
     return once;
@@ -112,6 +118,7 @@ final class ReplicationOptions {
     excluded.forEach(builder::excludeTables);
     reload.forEach(builder::reload);
     replacements.forEach(builder::replaceUnfit);
+    monitoring.flink().forEach(builder::option);
     flink.forEach(builder::option);
     if (targetSchema != null) {
       builder.targetSchema(targetSchema);

@@ -54,6 +54,8 @@ final class SqlCommand extends Subcommand {
 
   @Mixin private CatalogOption catalog;
 
+  @Mixin private MonitoringOptions monitoring;
+
   @Option(names = "-D", paramLabel = "OPTION=VALUE", description = "An option of Flink.")
   private Map<String, String> flink = new LinkedHashMap<>();
 
@@ -62,6 +64,8 @@ final class SqlCommand extends Subcommand {
     if (file != null && text != null) {
       throw new Fatal("Both -f and -e are given.", "Give one of them.");
     }
+    monitoring.flink().forEach(flink::putIfAbsent);
+    monitoring.announce(this::notice);
     // Flink's client and its print connector write there too, and would spoil the rows.
     PrintStream standard = System.out;
     System.setOut(format == Format.TABLE ? standard : System.err);

@@ -11,6 +11,11 @@ abstract class Subcommand implements Callable<Integer> {
     spec.commandLine().getOut().println(line);
   }
 
+  /** Returns whether standard output cannot be written, as when a pipe's reader has left. */
+  final boolean hasNoReader() {
+    return spec.commandLine().getOut().checkError();
+  }
+
   final void notice(String line) {
     spec.commandLine().getErr().println(line);
   }

@@ -4,6 +4,7 @@ import io.tablestream.deploy.internal.print.Format;
 import io.tablestream.deploy.internal.print.Printer;
 import io.tablestream.deploy.internal.script.Runner;
 import io.tablestream.deploy.internal.script.ScriptText;
+import io.tablestream.jobs.internal.Environments;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.session.Session;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.util.FileUtils;
@@ -33,11 +33,7 @@ public final class Rehearsal {
   private Rehearsal() {}
 
   public static void main(String[] args) throws Exception {
-    Configuration configuration = new Configuration();
-    configuration.set(RestOptions.BIND_ADDRESS, "127.0.0.1");
-    configuration.set(RestOptions.BIND_PORT, "0");
-    StreamExecutionEnvironment flink =
-        StreamExecutionEnvironment.createLocalEnvironment(2, configuration);
+    StreamExecutionEnvironment flink = Environments.plain(new Configuration()).setParallelism(2);
     flink.enableCheckpointing(100);
     flink.fromSequence(1, 1000).keyBy(number -> number % 2).sinkTo(new DiscardingSink<>());
     flink.execute("rehearsal");

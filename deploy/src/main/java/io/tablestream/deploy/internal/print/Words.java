@@ -14,6 +14,14 @@ public final class Words {
     return number(number) + " " + thing + (number == 1 ? "" : "s");
   }
 
+  public static String bytes(long bytes) {
+    int unit = Math.max(0, Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
+    return unit == 0
+        ? bytes + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %siB", bytes / Math.pow(1024, unit), "KMGTPE".charAt(unit - 1));
+  }
+
   public static String time(double seconds) {
     long whole = Math.round(seconds);
     if (whole < 60) {

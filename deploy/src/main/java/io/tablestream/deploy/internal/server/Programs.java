@@ -2,6 +2,7 @@ package io.tablestream.deploy.internal.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tablestream.deploy.internal.launcher.HiddenArguments;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +26,10 @@ public final class Programs {
   /** A command that settings for the user's own servers, such as PGPORT, do not reach. */
   public static ProcessBuilder command(List<String> command) {
     ProcessBuilder builder = new ProcessBuilder(command);
-    builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
+    builder
+        .environment()
+        .keySet()
+        .removeIf(name -> name.startsWith("PG") || name.startsWith(HiddenArguments.VARIABLE));
     return builder;
   }
 

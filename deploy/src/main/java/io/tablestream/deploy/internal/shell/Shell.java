@@ -58,6 +58,12 @@ public final class Shell implements AutoCloseable {
     return TERMINALS.isSystemStream(SystemStream.Input);
   }
 
+  /** Returns whether standard output is a terminal that can be cleared. */
+  public static boolean outputIsAScreen() {
+    String kind = Objects.requireNonNullElse(System.getenv("TERM"), Terminal.TYPE_DUMB);
+    return !kind.equals(Terminal.TYPE_DUMB) && TERMINALS.isSystemStream(SystemStream.Output);
+  }
+
   /** Results may go to a file while the prompt stays on the screen. */
   private static Terminal open() {
     SystemStream screen =

@@ -1,13 +1,12 @@
 package io.tablestream.sql.internal.engine;
 
 import io.tablestream.internal.support.Retry;
+import io.tablestream.jobs.internal.EmbeddedFlink;
 import io.tablestream.jobs.internal.Environments;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.dag.Pipeline;
 import org.apache.flink.client.ClientUtils;
@@ -15,17 +14,11 @@ import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
-import org.apache.flink.configuration.HeartbeatManagerOptions;
-import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.NettyShuffleEnvironmentOptions;
-import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.core.execution.PipelineExecutor;
-import org.apache.flink.core.execution.PipelineExecutorFactory;
-import org.apache.flink.core.execution.PipelineExecutorServiceLoader;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.messages.webmonitor.ClusterOverview;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -49,7 +42,6 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements AutoCloseable {
   private static final int SLOTS = 8;
   private static final int ANSWER_SECONDS = 30;
-  private static final String LOOPBACK = "127.0.0.1";
 
   private final Configuration base;
   private final Configuration options;
@@ -85,8 +77,7 @@ public final class Engine implements AutoCloseable {
       return env;
     }
     CompletableFuture<MiniCluster> unused = start(); // The first job waits for it.
-    all.set(DeploymentOptions.TARGET, "local").set(DeploymentOptions.ATTACHED, true);
-    return new StreamExecutionEnvironment(new Executors(), all, Engine.class.getClassLoader());
+    return EmbeddedFlink.environment(job -> this::submit, all);
   }
 
   /** Returns the options that a job would have, without starting Flink. */
@@ -176,21 +167,14 @@ public final class Engine implements AutoCloseable {
 
   private MiniCluster launch() throws Exception {
     Configuration configuration =
-        new Configuration()
-            .set(RestOptions.BIND_ADDRESS, LOOPBACK)
-            .set(RestOptions.ADDRESS, LOOPBACK)
-            .set(RestOptions.BIND_PORT, "0")
-            .set(JobManagerOptions.BIND_HOST, LOOPBACK)
-            .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
+        EmbeddedFlink.defaults(options)
             .set(TaskManagerOptions.NUM_TASK_SLOTS, SLOTS)
             // Taken only while a task sorts or joins.
             .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(128L * SLOTS))
-            .set(NettyShuffleEnvironmentOptions.NETWORK_SORT_SHUFFLE_MIN_BUFFERS, 64)
-            // A machine that has slept, or a JVM that was stopped, has lost no task manager.
-            .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7));
+            .set(NettyShuffleEnvironmentOptions.NETWORK_SORT_SHUFFLE_MIN_BUFFERS, 64);
     configuration.addAll(options);
     MiniCluster flink =
-        new MiniCluster(
+        new EmbeddedFlink(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(configuration)
                 .setNumTaskManagers(1)
@@ -238,34 +222,6 @@ public final class Engine implements AutoCloseable {
       if (started) { // One that is still starting has no job, so nobody need wait for it.
         closed.join();
       }
-    }
-  }
-
-  /** Sends an environment's jobs to the embedded Flink. */
-  private final class Executors implements PipelineExecutorServiceLoader, PipelineExecutorFactory {
-    @Override
-    public PipelineExecutorFactory getExecutorFactory(Configuration configuration) {
-      return this;
-    }
-
-    @Override
-    public Stream<String> getExecutorNames() {
-      return Stream.of(getName());
-    }
-
-    @Override
-    public String getName() {
-      return "local";
-    }
-
-    @Override
-    public boolean isCompatibleWith(Configuration configuration) {
-      return true;
-    }
-
-    @Override
-    public PipelineExecutor getExecutor(Configuration configuration) {
-      return Engine.this::submit;
     }
   }
 }

@@ -118,6 +118,12 @@ final class Survey {
           "ALTER SYSTEM SET max_wal_senders = 10;" + restart);
     }
     checkSlots(1, "a replication slot");
+    if (sql.is("SELECT current_setting('max_slot_wal_keep_size') = '-1'")) {
+      findings.warning(
+          "Nothing limits the WAL that a slot holds, so a job that stays stopped can fill the source's disk.",
+          "Set a limit that the disk has room for. A replication that falls further behind needs a reload.\n"
+              + "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();");
+    }
     // Amazon RDS gives the right through a role.
     if (!sql.is(
         """
