@@ -75,6 +75,7 @@ public final class ChangeSource {
     private boolean latest;
     private @Nullable Instant since;
     private boolean once;
+    private long loadRate;
     private @Nullable String publication;
 
     private Builder() {}
@@ -118,6 +119,20 @@ public final class ChangeSource {
       return this;
     }
 
+    /**
+     * Limits a load to so many rows a second, for the whole job. One subtask then reads it, on one
+     * connection. The log is never limited.
+     */
+    public Builder loadRate(long rowsPerSecond) {
+      if (rowsPerSecond < 1) {
+        throw new Fatal(
+            "The load rate is " + rowsPerSecond + ".",
+            "Choose 1 or more rows a second, or leave the option out for no limit.");
+      }
+      loadRate = rowsPerSecond;
+      return this;
+    }
+
     /** Skips the rows that a table holds when it is first replicated. */
     public Builder startLatest() {
       latest = true;
@@ -152,7 +167,16 @@ public final class ChangeSource {
       Selection selection = new Selection(List.copyOf(tables), List.copyOf(excluded));
       return new ChangeSource(
           new SourceSpec(
-              name, "", address, selection, Map.of(), latest, since, once, Caller.COMMAND),
+              name,
+              "",
+              address,
+              selection,
+              Map.of(),
+              latest,
+              since,
+              once,
+              Caller.COMMAND,
+              loadRate),
           parallelism);
     }
   }

@@ -163,6 +163,12 @@ public final class Replication {
       return this;
     }
 
+    /** See {@link ChangeSource.Builder#loadRate}. */
+    public Builder loadRate(long rowsPerSecond) {
+      source.loadRate(rowsPerSecond);
+      return this;
+    }
+
     /** See {@link ChangeSource.Builder#once}. */
     public Builder once() {
       source.once();

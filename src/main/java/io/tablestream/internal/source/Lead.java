@@ -70,6 +70,8 @@ final class Lead implements AutoCloseable {
   /** The ranges of a snapshot that only this reader's connection can read. */
   private final Deque<Signal.ReadRange> ownRanges = new ArrayDeque<>();
 
+  private final Deque<Signal.RangeRead> heard = new ArrayDeque<>();
+
   /** The shapes as of the position, and those that the next advance must carry. */
   private final Map<TableName, String> shapes = new LinkedHashMap<>();
 
@@ -78,6 +80,8 @@ final class Lead implements AutoCloseable {
   private Phase phase = Phase.NEW;
   private @Nullable Source source;
   private @Nullable Plan plan;
+  private @Nullable Resumption resumption;
+  private @Nullable Throttle throttle;
   private @Nullable Snapshot snapshot;
   private @Nullable Log log;
   private @Nullable String goal;
@@ -122,6 +126,9 @@ final class Lead implements AutoCloseable {
         case LOADING, SETTLING, ENDED -> false;
       };
     } catch (Doubt.Raised raised) {
+      if (phase == Phase.CATCHING_UP) {
+        requireNonNull(resumption).giveUpIfKept(raised.doubt());
+      }
       throw ledger.doubt(raised.doubt());
     }
   }
@@ -143,6 +150,8 @@ final class Lead implements AutoCloseable {
       plan.requireMatchingState(spec.name(), start, restored);
     }
     findings.notices().forEach(spec.notices());
+    resumption = new Resumption(source, ledger, plan, attempt);
+    resumption.choose(spec.notices());
 
     List<Table> replaced = plan.replaced();
     ledger.prepare(
@@ -168,7 +177,7 @@ final class Lead implements AutoCloseable {
       phase = Phase.FOLLOWING;
       enumerator.accept(new Signal.Begun());
     } else {
-      startLoad(source, slot, plan);
+      startLoad(source, plan, resumption);
     }
     return true;
   }
@@ -190,26 +199,26 @@ final class Lead implements AutoCloseable {
     return reading.place();
   }
 
-  private void startLoad(Source source, String slot, Plan plan) {
+  private void startLoad(Source source, Plan plan, Resumption resumption) {
     Map<TableName, Table> tables = new LinkedHashMap<>();
-    plan.tables().forEach(table -> tables.put(table.name(), table));
-    tables.keySet().retainAll(plan.toLoad());
-    source.readWith(readers);
-    snapshot = source.snapshot(slot, List.copyOf(tables.values()), plan.startsAnew());
+    plan.emitted().forEach(table -> tables.put(table.name(), table));
+    boolean limited = spec.loadRate() > 0;
+    source.readWith(limited ? 1 : readers);
+    snapshot = resumption.snapshot(watch::count);
+    throttle = limited ? new Throttle(spec.loadRate()) : null;
     FailurePoint.SNAPSHOT_TAKEN.pass();
     newShapes.putAll(snapshot.shapes());
     if (plan.startsAnew()) {
-      startPlace = snapshot.place();
+      startPlace = resumption.oldestPlace();
     }
     Commit commit = new Commit(snapshot.version(), snapshot.micros(), 0, attempt);
-    plan.emitted().forEach(table -> tables.replace(table.name(), table));
     List<Signal.ReadRange> ranges = new ArrayList<>();
     for (Range range : snapshot.ranges()) {
       ranges.add(new Signal.ReadRange(requireNonNull(tables.get(range.table())), range, commit));
       watch.count(range.table(), new LoadCount(0, 0, range.weight()));
     }
     phase = Phase.LOADING;
-    if (!source.sharesSnapshots()) {
+    if (limited || !source.sharesSnapshots()) {
       ownRanges.addAll(ranges);
       ranges.clear();
     }
@@ -217,13 +226,34 @@ final class Lead implements AutoCloseable {
   }
 
   private boolean readOwnRange(Consumer<Event> out) {
-    hear(ownRanges.remove().read(requireNonNull(source), out));
+    Signal.ReadRange range = ownRanges.remove();
+    TableName table = range.table().name();
+    // A limited range takes long, so its rows are counted, and the watch is heard, as they pass.
+    Signal.RangeRead read =
+        range.read(
+            requireNonNull(source),
+            throttle,
+            block -> {
+              watch.rethrow();
+              out.accept(block);
+              watch.count(table, new LoadCount(block.count(), 0, 0));
+            });
+    requireNonNull(resumption).hear(read);
+    watch.count(table, new LoadCount(0, read.count().done(), 0));
     return true;
+  }
+
+  /** Notes the ranges that readers have finished. It comes before each poll, and may fail. */
+  void noteRanges() {
+    for (Signal.RangeRead read = heard.poll(); read != null; read = heard.poll()) {
+      requireNonNull(resumption).hear(read);
+      watch.count(read.table(), read.count());
+    }
   }
 
   void hear(Signal signal) {
     if (signal instanceof Signal.RangeRead read) {
-      watch.count(read.table(), read.count());
+      heard.add(read);
     } else if (signal instanceof Signal.AllRead) {
       phase = Phase.CATCHING_UP;
     }
@@ -234,7 +264,8 @@ final class Lead implements AutoCloseable {
     Plan planned = requireNonNull(plan);
     loaded.close();
     String place = loaded.place();
-    if (planned.startsAnew()) {
+    long asOf = loaded.micros();
+    if (requireNonNull(resumption).startsAnew()) {
       Source from = requireNonNull(source);
       List<Doubt> doubts = from.doubts(ledger.slot(from), loaded.shapes());
       if (!doubts.isEmpty()) {
@@ -247,9 +278,10 @@ final class Lead implements AutoCloseable {
       }
       reading.verify();
       place = reading.place();
+      asOf = asOf == 0 ? reading.asOf() : asOf;
     }
     watch.endLoad(attempt);
-    advance(place, loaded.micros(), planned.replaced(), out);
+    advance(place, asOf, planned.replaced(), out);
     enumerator.accept(new Signal.LoadEmitted());
     if (spec.once()) {
       end(); // The snapshot is later than the start.
@@ -294,8 +326,7 @@ final class Lead implements AutoCloseable {
     if (log == null) {
       Source from = requireNonNull(source);
       Plan planned = requireNonNull(plan);
-      Map<TableName, Long> loaded = new HashMap<>();
-      planned.toLoad().forEach(table -> loaded.put(table, requireNonNull(snapshot).version()));
+      Map<TableName, Long> loaded = requireNonNull(resumption).versions();
       Map<TableName, String> known = new LinkedHashMap<>(shapes);
       known.putAll(newShapes);
       Map<TableName, String> former = new HashMap<>(planned.following());

@@ -8,6 +8,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.LoadCount;
+import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
@@ -94,6 +95,20 @@ public interface Ledger extends AutoCloseable {
 
   void prepare(
       long attempt, List<Table> tables, Set<TableName> loading, List<Redefinition> redefined);
+
+  /** See {@link Loads#finish}. A ledger that cannot keep a load notes none. */
+  default void finish(Table table, Loads.Finished load) {}
+
+  /** See {@link Loads#finished}. */
+  default Map<TableName, Loads.Finished> finished(List<Table> tables) {
+    return Map.of();
+  }
+
+  /** See {@link Loads#keep}. */
+  default void keep(long attempt, Set<TableName> tables) {}
+
+  /** See {@link Loads#forget}. */
+  default void forget(TableName table) {}
 
   /** Returns the failure that ends an attempt in which a table has come into doubt. */
   TableStreamException doubt(Doubt doubt);

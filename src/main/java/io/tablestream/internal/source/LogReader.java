@@ -100,6 +100,9 @@ final class LogReader implements SourceReader<Event, LogSplit> {
     }
     metrics.startPoll();
     try {
+      if (lead != null) {
+        lead.noteRanges(); // Before a range of its own, which may take long.
+      }
       Signal.ReadRange range = ranges.poll();
       if (range != null) {
         read(range, output);
@@ -124,7 +127,8 @@ final class LogReader implements SourceReader<Event, LogSplit> {
     if (loader == null) {
       loader = spec.connect();
     }
-    context.sendSourceEventToCoordinator(range.read(loader, event -> metrics.emit(event, output)));
+    context.sendSourceEventToCoordinator(
+        range.read(loader, null, event -> metrics.emit(event, output)));
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.tablestream.internal.source;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
-import io.tablestream.internal.model.Event;
+import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Range;
@@ -12,21 +12,21 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
+import org.jspecify.annotations.Nullable;
 
 /** What readers and the enumerator tell each other. None of it outlives an attempt. */
 sealed interface Signal extends SourceEvent {
   /** To a reader: read this. */
   record ReadRange(Table table, Range range, Commit snapshot) implements Signal {
-    RangeRead read(Source source, Consumer<Event> out) {
+    RangeRead read(Source source, @Nullable Throttle throttle, Consumer<LoadRows> out) {
       AtomicLong rows = new AtomicLong();
-      source.read(
-          table,
-          range,
-          snapshot,
+      Consumer<LoadRows> emit =
           block -> {
             rows.addAndGet(block.count());
             out.accept(block);
-          });
+          };
+      source.read(
+          table, range, snapshot, throttle == null ? emit : block -> throttle.pass(block, emit));
       FailurePoint.RANGE_READ.pass();
       return new RangeRead(table.name(), new LoadCount(rows.get(), range.weight(), 0));
     }

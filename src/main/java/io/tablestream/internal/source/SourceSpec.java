@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param latest whether new tables start empty, rather than with a load
  * @param since if not null, the time at which those start; else they start now
  * @param once whether to end after all that was committed before the start
+ * @param loadRate how many rows a load may read in a second; 0 for no limit
  */
 public record SourceSpec(
     String name,
@@ -32,7 +33,8 @@ public record SourceSpec(
     boolean latest,
     @Nullable Instant since,
     boolean once,
-    Caller caller)
+    Caller caller,
+    long loadRate)
     implements Serializable {
 
   public SourceSpec forNewRun() {
@@ -45,7 +47,8 @@ public record SourceSpec(
         latest,
         since,
         once,
-        caller);
+        caller,
+        loadRate);
   }
 
   public Notices notices() {

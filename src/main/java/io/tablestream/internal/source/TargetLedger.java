@@ -1,5 +1,8 @@
 package io.tablestream.internal.source;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.tablestream.TableName;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Column;
@@ -10,15 +13,18 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.DeadLetters;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.LoadCount;
+import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import java.time.Duration;
@@ -26,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -143,7 +150,61 @@ public final class TargetLedger implements Ledger {
       asked.addAll(found);
     }
     asked.removeIf(name -> known.containsKey(name) && known.get(name).loadedFence() >= run.fence());
+    for (TableName table : due(Loads.Reason.LEFT)) {
+      if (tables.contains(table) && asked.add(table)) {
+        findings.notice(table + " is among the tables again. A load replaces its copy's rows.");
+      }
+    }
+    if (!feedsState()) {
+      for (TableName table : due(Loads.Reason.ASKED)) {
+        asked.add(Topic.isTopic(table) ? DeadLetters.topicOf(table) : table);
+      }
+    }
     return asked;
+  }
+
+  private Set<TableName> due(Loads.Reason reason) {
+    Loads loads = target().loads();
+    return loads == null ? Set.of() : loads.due(run, reason);
+  }
+
+  /** Ends the attempt if a user wants a table loaded again, so that the next one plans that. */
+  private void heedRequests() {
+    Set<TableName> asked = due(Loads.Reason.ASKED);
+    if (asked.isEmpty()) {
+      return;
+    }
+    if (!feedsState()) {
+      throw new Retry(
+          "A reload of %s was asked for."
+              .formatted(asked.stream().map(TableName::toString).collect(joining(", "))));
+    }
+    requireNonNull(target().loads()).note(run.name(), asked, Loads.Reason.REFUSED);
+  }
+
+  /** Operators between source and sink may drop rows, and may be others in the next run. */
+  private Optional<Loads> resumable() {
+    return isDirect() ? Optional.ofNullable(target().loads()) : Optional.empty();
+  }
+
+  @Override
+  public synchronized void finish(Table table, Loads.Finished load) {
+    resumable().ifPresent(loads -> loads.finish(run, table, load));
+  }
+
+  @Override
+  public synchronized Map<TableName, Loads.Finished> finished(List<Table> tables) {
+    return resumable().map(loads -> loads.finished(run, tables)).orElse(Map.of());
+  }
+
+  @Override
+  public synchronized void keep(long attempt, Set<TableName> tables) {
+    resumable().ifPresent(loads -> loads.keep(run, attempt, tables));
+  }
+
+  @Override
+  public synchronized void forget(TableName table) {
+    resumable().ifPresent(loads -> loads.forget(run, table));
   }
 
   @Override
@@ -240,6 +301,7 @@ public final class TargetLedger implements Ledger {
       throw run.overtaken();
     }
     seen = progress;
+    heedRequests();
     return progress.position();
   }
 

@@ -110,6 +110,11 @@ public interface Target extends AutoCloseable {
         "Write to a database, or declare the tables in Flink SQL.");
   }
 
+  /** Returns what it remembers of loads, or null if every load starts over. */
+  default @Nullable Loads loads() {
+    return null;
+  }
+
   /** Notes that a table must be loaded again. */
   void doubt(Run run, TableName table);
 

@@ -135,7 +135,8 @@ public final class QuerySource extends LogSource {
             read.latest(),
             null,
             read.once() || read.batch(),
-            caller);
+            caller,
+            0);
     QuerySource source = new QuerySource(read, spec.forNewRun());
     // Batch mode may run subtasks one after another, and the readers of a load must run together.
     int parallelism =
@@ -266,7 +267,8 @@ public final class QuerySource extends LogSource {
             old.latest(),
             old.since(),
             old.once(),
-            old.caller()),
+            old.caller(),
+            old.loadRate()),
         new Tenure(slot == null ? temporarySlot : slot, slot == null, first.batch(), sink));
     if (slot != null) {
       requireNonNull(events).getTransformation().setUid(slot + "-source");

@@ -114,7 +114,8 @@ public record TableCopy(
             false,
             null,
             flags.contains(Flag.ONCE),
-            caller)
+            caller,
+            0)
         .forNewRun();
   }
 

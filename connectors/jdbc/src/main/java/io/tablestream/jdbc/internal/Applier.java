@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.Times;
 import io.tablestream.internal.sink.Outlet;
+import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.FailurePoint;
@@ -65,6 +66,9 @@ final class Applier {
 
   /** The load tables that it has read, and cannot drop without committing. */
   private final List<String> spent = new ArrayList<>();
+
+  /** The loads that it takes over from earlier attempts. */
+  private Map<TableName, Loads.Finished> kept = Map.of();
 
   Applier(Database database, Dialect dialect, Run run) {
     this.database = database;
@@ -154,9 +158,16 @@ final class Applier {
     Map<TableName, Long> written =
         staged.stream().collect(Collectors.toMap(each -> each.table().name(), Staged::loadRows));
     List<Layout> refilled = new ArrayList<>();
+    if (!loaded.isEmpty()) {
+      LoadTables notes = new LoadTables(sql, dialect, run.name());
+      kept = notes.keptBy(attempt);
+      notes.revealed(
+          loaded.stream().map(table -> run.targetOf(table.name())).collect(Collectors.toSet()));
+    }
     for (Table table : loaded) {
-      TableName load = StageTable.load(run.name(), table.name(), attempt);
-      long rows = written.getOrDefault(table.name(), 0L);
+      TableName load = loadOf(table.name());
+      Loads.Finished earlier = kept.get(table.name());
+      long rows = earlier == null ? written.getOrDefault(table.name(), 0L) : earlier.count().rows();
       long found =
           sql.one("SELECT count(*) FROM " + dialect.name(sql, load), row -> row.getLong(1));
       if (found != rows) {
@@ -191,6 +202,11 @@ final class Applier {
       progress.setLoaded(run, table.name(), rows);
     }
     return refilled;
+  }
+
+  private TableName loadOf(TableName table) {
+    Loads.Finished earlier = kept.get(table);
+    return StageTable.load(run.name(), table, earlier == null ? attempt : earlier.attempt());
   }
 
   /** Uses DELETE, since a reader with an older snapshot would find a truncated table empty. */
@@ -232,7 +248,7 @@ final class Applier {
   private void refill(Sql sql, List<Layout> refilled, Set<TableName> truncated)
       throws SQLException {
     for (Layout layout : parentsFirst(refilled)) {
-      String load = dialect.name(sql, StageTable.load(run.name(), layout.table().name(), attempt));
+      String load = dialect.name(sql, loadOf(layout.table().name()));
       if (!layout.isCopy()) {
         on(sql, "load", layout, inner -> strategy(sql, layout).load(load, loadMicros));
       } else if (!truncated.contains(layout.table().name())) {

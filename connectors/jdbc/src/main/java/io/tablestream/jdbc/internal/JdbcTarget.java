@@ -1,5 +1,7 @@
 package io.tablestream.jdbc.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
@@ -7,6 +9,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
+import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
@@ -120,6 +123,11 @@ public final class JdbcTarget implements Target {
           dropHidden(sql, veiled);
           veiled.forEach(unused::remove);
           Map<TableName, ProgressTables.Writing> before = progress.writing(run.name());
+          LoadTables notes = new LoadTables(sql, dialect, run.name());
+          Map<TableName, Loads.Finished> kept = notes.begin(attempt);
+          kept.forEach(
+              (table, load) ->
+                  unused.remove(StageTable.load(run.name(), table, load.attempt()).table()));
           boolean silenced = dialect.silencesKeys(sql);
           for (Table table : tables) {
             Layout layout = prepareTable(sql, run, table, loading.contains(table.name()));
@@ -134,16 +142,36 @@ public final class JdbcTarget implements Target {
                 // A query's shape says whose the rows are, which holds until they are replaced.
                 loads && run.route() != Run.Route.QUERY);
             if (loads) {
-              createLoad(sql, run, layout, attempt);
+              createLoad(sql, run, layout, attempt, kept.containsKey(table.name()));
             }
           }
-          for (TableName removed : before.keySet()) {
-            progress.remove(run.name(), removed);
-          }
+          notes.settle(name -> loading.contains(name) && !kept.containsKey(name), before.keySet());
+          removeTables(run, progress, notes, before.keySet());
           dropHidden(sql, unused);
           progress.setError(run, null);
           return true;
         });
+  }
+
+  private static void removeTables(
+      Run run, ProgressTables progress, LoadTables notes, Set<TableName> removed)
+      throws SQLException {
+    if (removed.isEmpty()) {
+      return;
+    }
+    Map<TableName, Progress.OfTable> held =
+        run.requireCurrent(progress.read(run.name(), true)).tables();
+    for (TableName table : removed) {
+      if (run.route() != Run.Route.QUERY) {
+        notes.leave(table, requireNonNull(held.get(table)));
+      }
+      progress.remove(run.name(), table);
+    }
+  }
+
+  @Override
+  public Loads loads() {
+    return new JdbcLoads(database, dialect);
   }
 
   @Override
@@ -163,7 +191,7 @@ public final class JdbcTarget implements Target {
           String stage = prepareStage(sql, progress, run, layout, method, old, hidden);
           progress.put(run, table.name(), ProgressTables.Writing.of(layout, method, stage), false);
           if (loading) {
-            createLoad(sql, run, layout, attempt);
+            createLoad(sql, run, layout, attempt, false);
           }
           return true;
         });
@@ -240,11 +268,13 @@ public final class JdbcTarget implements Target {
     return digest;
   }
 
-  private void createLoad(Sql sql, Run run, Layout layout, long attempt) {
+  private void createLoad(Sql sql, Run run, Layout layout, long attempt, boolean kept) {
     TableName load = StageTable.load(run.name(), layout.table().name(), attempt);
     try {
-      String columns = StageTable.loadColumns(layout);
-      dialect.createHidden(sql, dialect.name(sql, load), columns, run.needsDurableStages());
+      if (!kept) {
+        String columns = StageTable.loadColumns(layout);
+        dialect.createHidden(sql, dialect.name(sql, load), columns, run.needsDurableStages());
+      }
       if (!layout.exists() && dialect.commitsAtDdl()) {
         new VeiledTables(sql, dialect, run).create(layout);
       }
@@ -373,6 +403,7 @@ public final class JdbcTarget implements Target {
           (sql, progress) -> {
             VeiledTables.recover(sql, dialect, progress, name);
             progress.remove(name);
+            new LoadTables(sql, dialect, name).drop();
             new PulseTable(sql, dialect).remove(name);
             dropHidden(sql, progress.namesLike(StageTable.prefix(name)));
             return true;

@@ -219,6 +219,12 @@ public final class ProgressTables {
   }
 
   private <T> Map<TableName, T> byTable(String name, Sql.RowReader<T> reader) throws SQLException {
+    return byTable(sql, tables, name, reader);
+  }
+
+  /** Reads a replication's rows of a table of ours that has one for each source table. */
+  static <T> Map<TableName, T> byTable(Sql sql, String tables, String name, Sql.RowReader<T> reader)
+      throws SQLException {
     Map<TableName, T> result = new LinkedHashMap<>();
     sql.list(
             "SELECT * FROM %s WHERE replication = ? ORDER BY source_schema, source_table"
@@ -235,6 +241,7 @@ public final class ProgressTables {
   /** Raises the fence if it still is what the run saw when it was built. */
   Progress claim(Run run) throws SQLException {
     create();
+    new LoadTables(sql, dialect, run.name()).create();
     if (run.fence() == 1) {
       sql.update(
           dialect.insertUnlessTaken(

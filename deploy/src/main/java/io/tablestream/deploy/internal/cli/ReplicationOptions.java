@@ -61,6 +61,12 @@ final class ReplicationOptions {
   private List<String> reload = new ArrayList<>();
 
   @Option(
+      names = "--load-rate",
+      paramLabel = "ROWS",
+      description = "The most rows that a load reads in a second, for the whole job.")
+  private @Nullable Long loadRate;
+
+  @Option(
       names = "--replace-unfit",
       paramLabel = "SCHEMA.TABLE.COLUMN=VALUE",
       description =
@@ -142,6 +148,9 @@ final class ReplicationOptions {
     }
     if (errorAfter != null) {
       builder.errorAfter(Durations.parse("--error-after", errorAfter));
+    }
+    if (loadRate != null) {
+      builder.loadRate(loadRate);
     }
     if (parallelism != null) {
       builder.parallelism(parallelism);

@@ -138,7 +138,7 @@ class LoadsTest extends TwoDatabases {
   }
 
   @Test
-  void aTableThatWasLeftOutForATimeIsNotResumed() {
+  void aTableThatWasLeftOutForATimeKeepsItsCopyAndIsLoadedAgainWhenItComesBack() {
     catchUp("a,b");
     source.execute("INSERT INTO b VALUES (2)");
     catchUp("a");
@@ -147,7 +147,15 @@ class LoadsTest extends TwoDatabases {
         .anyMatch(notice -> notice.contains("public.b is no longer among the tables"));
     assertThat(source.rows("SELECT tablename::text FROM pg_publication_tables"))
         .containsExactly(List.of("a"));
-    assertThatThrownBy(() -> catchUp("a,b")).hasMessageContaining("public.b already holds rows");
+    assertThat(rows(target, "b")).containsExactly("(1)");
+    List<List<String>> loaded = writers("a");
+
+    points.failOnceAt(FailurePoint.SNAPSHOT_TAKEN);
+    catchUp("a,b");
+
+    assertCopied("a", "b");
+    assertThat(writers("a")).isEqualTo(loaded);
+    assertThat(target.lines("TABLE _tablestream.reloads")).isEmpty();
   }
 
   @Test
