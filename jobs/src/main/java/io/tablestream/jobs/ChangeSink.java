@@ -3,6 +3,7 @@ package io.tablestream.jobs;
 import io.tablestream.Change;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
@@ -53,7 +54,7 @@ public final class ChangeSink {
    */
   public void write(DataStream<Change> changes) {
     if (Lineage.isForeign(changes)) {
-      if (!spec.strategy().equals(Strategy.DEFAULT)) {
+      if (!spec.strategies().equals(TableStrategies.COPIES)) {
         throw new Fatal(
             "The sink has a strategy, which needs the commits that only a ChangeSource gives.",
             "Leave the strategy out, or read with a ChangeSource.");
@@ -79,6 +80,7 @@ public final class ChangeSink {
   public static final class Builder {
     private final List<TablePattern> reload = new ArrayList<>();
     private final Map<String, String> replacements = new HashMap<>();
+    private final List<TableStrategies.Own> strategies = new ArrayList<>();
     private @Nullable Address address;
     private @Nullable String name;
     private @Nullable String targetSchema;
@@ -135,6 +137,13 @@ public final class ChangeSink {
       return this;
     }
 
+    /** Gives some tables a strategy of their own, in place of that of every table. */
+    public Builder strategy(String tables, LoadStrategy strategy) {
+      TablePattern.parse(tables)
+          .forEach(each -> strategies.add(new TableStrategies.Own(each, strategy.read())));
+      return this;
+    }
+
     /** Sets how many writers there are. The default is the parallelism of the sink's input. */
     public Builder parallelism(int parallelism) {
       this.parallelism = Topology.checkParallelism(parallelism);
@@ -153,7 +162,7 @@ public final class ChangeSink {
               null,
               List.copyOf(reload),
               Map.copyOf(replacements),
-              strategy),
+              new TableStrategies(strategy, List.copyOf(strategies), "")),
           name,
           parallelism);
     }

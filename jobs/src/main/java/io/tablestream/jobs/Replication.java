@@ -193,7 +193,13 @@ public final class Replication {
       return this;
     }
 
-    /** See {@link ChangeSink.Builder#strategy}. */
+    /** See {@link ChangeSink.Builder#strategy(String, LoadStrategy)}. */
+    public Builder strategy(String tables, LoadStrategy strategy) {
+      sink.strategy(tables, strategy);
+      return this;
+    }
+
+    /** See {@link ChangeSink.Builder#strategy(LoadStrategy)}. */
     public Builder strategy(LoadStrategy strategy) {
       sink.strategy(strategy);
       return this;

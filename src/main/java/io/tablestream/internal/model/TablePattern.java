@@ -108,6 +108,11 @@ public record TablePattern(String text, @Nullable Part schema, Part table) imple
     return new TableName(schema == null ? defaultSchema : schema.toCreate(), table.toCreate());
   }
 
+  /** Returns whether this would mean a table, if no other had its name in another letter case. */
+  public boolean matches(TableName name, String defaultSchema) {
+    return !find(List.of(name), defaultSchema).isEmpty();
+  }
+
   /** Returns the tables that this means. */
   public List<TableName> find(Collection<TableName> tables, String defaultSchema) {
     Part inSchema = schema == null ? new Part(defaultSchema, true) : schema;

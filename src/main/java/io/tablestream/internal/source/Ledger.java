@@ -89,7 +89,12 @@ public interface Ledger extends AutoCloseable {
   /**
    * Returns whether a load would lose the changes before it, so that only a user may ask for one.
    */
-  default boolean keepsEveryChange() {
+  default boolean keepsEveryChange(TableName table) {
+    return false;
+  }
+
+  /** Returns whether nobody sees the delete of a row that was not there, or the kind of a write. */
+  default boolean keepsOnlyRows(Table table) {
     return false;
   }
 

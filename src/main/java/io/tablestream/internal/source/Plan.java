@@ -177,7 +177,7 @@ public record Plan(
                   && fit.adaptable().contains(doubt.table()));
       if (ledger.feedsState()) {
         findings.problems().add(doubt.problemForState(findings.caller()));
-      } else if (!mendable || ledger.keepsEveryChange()) {
+      } else if (!mendable || ledger.keepsEveryChange(doubt.table())) {
         findings.problems().add(0, doubt.problem(findings.caller()));
       } else {
         findings.notice(doubt.notice());

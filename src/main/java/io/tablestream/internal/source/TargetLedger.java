@@ -227,11 +227,12 @@ public final class TargetLedger implements Ledger {
   public @Nullable Table copyOf(TableName table) {
     try (Store store = Connector.of(run.target()).store(run.target(), run.notices())) {
       Table copy = store.describe(run.targetOf(table));
-      if (copy == null || run.strategy().isCopy()) {
+      Strategy strategy = run.strategies().of(table);
+      if (copy == null || strategy.isCopy()) {
         return copy;
       }
       // Neither the strategy's own columns nor its key say anything of the source.
-      List<String> own = run.strategy().ownColumns();
+      List<String> own = strategy.ownColumns();
       List<Column> columns =
           copy.columns().stream().filter(column -> !own.contains(column.name())).toList();
       return new Table(
@@ -241,15 +242,20 @@ public final class TargetLedger implements Ledger {
 
   @Override
   public boolean needsOldRows() {
-    Strategy strategy = run.strategy();
     return !isDirect()
-        || strategy.method() == Strategy.Method.APPEND
-        || !strategy.uniqueKey().isEmpty();
+        || run.strategies().stream()
+            .anyMatch(
+                each -> each.method() == Strategy.Method.APPEND || !each.uniqueKey().isEmpty());
   }
 
   @Override
-  public boolean keepsEveryChange() {
-    return run.strategy().keepsEveryChange();
+  public boolean keepsOnlyRows(Table table) {
+    return isDirect() && run.copies(table) && !Connector.of(run.target()).hasTopics();
+  }
+
+  @Override
+  public boolean keepsEveryChange(TableName table) {
+    return run.strategies().of(table).keepsEveryChange();
   }
 
   @Override
@@ -273,7 +279,7 @@ public final class TargetLedger implements Ledger {
     if (doubt.isOfDefinition()) {
       return doubt.replan();
     }
-    if (doubt.about() != Doubt.About.ROWS || feedsState() || keepsEveryChange()) {
+    if (doubt.about() != Doubt.About.ROWS || feedsState() || keepsEveryChange(doubt.table())) {
       return new Fatal(
           List.of(
               feedsState() ? doubt.problemForState(run.caller()) : doubt.problem(run.caller())));

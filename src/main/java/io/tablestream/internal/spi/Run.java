@@ -5,6 +5,7 @@ import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param reload the tables to load again, once in this run
  * @param replacements for {@code schema.table.column}, the text to store in place of a value that
  *     the target's column cannot hold, or {@code NULL}
- * @param strategy see {@link #strategyOf}
+ * @param strategies see {@link #strategyOf}
  */
 public record Run(
     String name,
@@ -42,39 +43,8 @@ public record Run(
     Map<String, String> replacements,
     Route route,
     Caller caller,
-    Strategy strategy)
+    TableStrategies strategies)
     implements Serializable {
-  /** Makes a run whose tables are copies. */
-  @SuppressWarnings("checkstyle:ParameterNumber") // The record's own, but for one.
-  public Run(
-      String name,
-      String id,
-      long fence,
-      String slot,
-      String source,
-      Address target,
-      @Nullable String targetSchema,
-      Map<TableName, TableName> targets,
-      List<TablePattern> reload,
-      Map<String, String> replacements,
-      Route route,
-      Caller caller) {
-    this(
-        name,
-        id,
-        fence,
-        slot,
-        source,
-        target,
-        targetSchema,
-        targets,
-        reload,
-        replacements,
-        route,
-        caller,
-        Strategy.DEFAULT);
-  }
-
   /** What lies between source and sink. It decides what a restart relies on. */
   public enum Route {
     /**
@@ -111,12 +81,14 @@ public record Run(
         replacements,
         route,
         caller,
-        strategy);
+        strategies);
   }
 
   /** Returns how a table's changes are kept. Dead letters are no changes of the user's. */
   public Strategy strategyOf(Table table) {
-    return table.columns().equals(DeadLetters.COLUMNS) ? Strategy.DEFAULT : strategy;
+    return table.columns().equals(DeadLetters.COLUMNS)
+        ? Strategy.DEFAULT
+        : strategies.of(table.name());
   }
 
   /** Returns whether a table's target is nothing but a copy of it. */

@@ -3,6 +3,7 @@ package io.tablestream.jobs.internal;
 import io.tablestream.Change;
 import io.tablestream.internal.codec.EventType;
 import io.tablestream.internal.model.Parcel;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.sink.OpenGate;
 import io.tablestream.internal.sink.Router;
 import io.tablestream.internal.sink.StageSink;
@@ -89,7 +90,8 @@ public final class ForeignSink {
               spec.reload(),
               spec.replacements(),
               Run.Route.QUERY,
-              CALLER);
+              CALLER,
+              TableStrategies.COPIES);
       // A job that is refused here has not fenced the one that is running.
       if (Environments.isFresh(Environments.configuration(env))) {
         Findings findings = new Findings(CALLER);

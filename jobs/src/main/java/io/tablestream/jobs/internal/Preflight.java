@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.source.Ledger;
 import io.tablestream.internal.source.Plan;
 import io.tablestream.internal.source.SourceSpec;
@@ -19,6 +20,8 @@ import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Names;
 import io.tablestream.internal.support.Retry;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -85,9 +88,26 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
               sink.replacements(),
               route,
               spec.caller(),
-              sink.strategy());
-      return new Preflight(run, progress, plan(spec, source, target, run));
+              resolve(sink.strategies(), spec, source, findings));
+      Findings planned = plan(spec, source, target, run);
+      planned.notices().addAll(findings.notices());
+      return new Preflight(run, progress, planned);
     }
+  }
+
+  private static TableStrategies resolve(
+      TableStrategies strategies, SourceSpec spec, Source source, Findings findings) {
+    if (strategies.own().isEmpty()) {
+      return strategies;
+    }
+    List<TableName> names = new ArrayList<>();
+    Findings again = new Findings(); // The plan finds the same.
+    attempt(
+        again, () -> source.survey(spec.selection(), "", again).forEach(t -> names.add(t.name())));
+    return strategies.resolve(
+        names,
+        source.defaultSchema(),
+        unknown -> findings.notice(unknown + " has a strategy, but is not among the tables."));
   }
 
   /**

@@ -5,6 +5,7 @@ import io.tablestream.internal.codec.EventType;
 import io.tablestream.internal.model.Event;
 import io.tablestream.internal.model.Parcel;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.sink.Gate;
 import io.tablestream.internal.sink.Outlet;
 import io.tablestream.internal.sink.Router;
@@ -165,7 +166,8 @@ public final class QuerySink extends StageSink implements SupportsPreWriteTopolo
         List.of(),
         Map.of(),
         Run.Route.QUERY,
-        caller);
+        caller,
+        TableStrategies.COPIES);
   }
 
   private static List<QuerySink> in(StreamExecutionEnvironment env) {

@@ -1,8 +1,8 @@
 package io.tablestream.jobs.internal;
 
 import io.tablestream.TableName;
-import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.support.Address;
 import java.util.List;
 import java.util.Map;
@@ -20,4 +20,4 @@ public record SinkSpec(
     @Nullable String slot,
     List<TablePattern> reload,
     Map<String, String> replacements,
-    Strategy strategy) {}
+    TableStrategies strategies) {}

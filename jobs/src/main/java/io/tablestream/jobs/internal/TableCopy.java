@@ -4,6 +4,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Connector;
@@ -87,7 +88,8 @@ public record TableCopy(
                 List.of(),
                 Map.of(),
                 Run.Route.DIRECT,
-                caller);
+                caller,
+                TableStrategies.COPIES);
         database.claim(fence);
         database.setPulse(name, Pulse.of(fence, Pulse.Kind.CANCELLED));
       }
@@ -129,6 +131,6 @@ public record TableCopy(
         slot,
         flags.contains(Flag.RELOAD) ? List.of(TablePattern.exactly(source)) : List.of(),
         Map.of(),
-        strategy);
+        TableStrategies.all(strategy));
   }
 }

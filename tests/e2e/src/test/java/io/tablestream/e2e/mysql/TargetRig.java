@@ -8,6 +8,7 @@ import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Position;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TableStrategies;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Findings;
@@ -56,7 +57,8 @@ final class TargetRig implements AutoCloseable {
             List.of(),
             Map.of(),
             Run.Route.DIRECT,
-            Caller.COMMAND);
+            Caller.COMMAND,
+            TableStrategies.COPIES);
   }
 
   /** Returns a table of another database than MySQL. Its first column is its key. */

@@ -97,7 +97,12 @@ public final class KafkaTarget implements Target {
       Set<TableName> replaced,
       Findings findings) {
     checkTransactions(run, findings);
-    Strategy strategy = run.strategy();
+    Strategy strategy =
+        tables.stream()
+            .map(run::strategyOf)
+            .filter(each -> !each.equals(Strategy.DEFAULT))
+            .findFirst()
+            .orElse(Strategy.DEFAULT);
     if (!tables.stream().allMatch(run::copies)) {
       findings.problem(
           "A Kafka target cannot have the strategy '%s': a topic gets the source's changes, by the source's key."
