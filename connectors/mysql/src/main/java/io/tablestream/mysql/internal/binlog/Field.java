@@ -1,5 +1,7 @@
 package io.tablestream.mysql.internal.binlog;
 
+import io.tablestream.internal.model.Column;
+import io.tablestream.mysql.internal.dialect.SqlType;
 import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.RowBuilder;
@@ -52,6 +54,7 @@ final class Field {
   private final List<byte[]> labels = new ArrayList<>();
   private boolean unsigned;
   private boolean binary;
+  private int width = 1;
   private UnaryOperator<byte[]> decoder = UnaryOperator.identity();
 
   Field(int declared, ByteBuffer details) {
@@ -100,14 +103,26 @@ final class Field {
   void setCollation(int collation, Charsets charsets) {
     binary = collation == BINARY_COLLATION;
     decoder = charsets.decoder(charsets.of(collation));
+    width = SqlType.width(charsets.of(collation));
   }
 
   void addLabel(byte[] label) {
     labels.add(label);
   }
 
+  /** Returns whether it is of a column's kind, and has no more digits or characters. */
+  boolean fitsIn(Column column) {
+    return kind() == column.kind()
+        && switch (type) {
+          case DECIMAL -> size <= column.precision() && scale == column.scale();
+          case TIME, DATETIME, TIMESTAMP -> size <= column.precision();
+          case CHAR, VARCHAR -> binary || size / width <= column.precision();
+          default -> true;
+        };
+  }
+
   /** Returns {@link Kind#OTHER} for a type that cannot be read. */
-  Kind kind() {
+  private Kind kind() {
     String base =
         switch (type) {
           case TINY, YEAR -> "tinyint";

@@ -2,6 +2,7 @@ package io.tablestream.mysql.internal.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import io.tablestream.mysql.internal.types.Charsets;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -14,20 +15,38 @@ import org.jspecify.annotations.Nullable;
  * @param database the session's default, or empty
  * @param written the databases that it has written to, through triggers too; null if unknown
  */
-public record Query(String text, String database, long sqlMode, @Nullable List<String> written) {
+public record Query(String text, String database, Session session, @Nullable List<String> written) {
   private static final int MODE = 1;
   private static final int CHARSETS = 4;
   private static final int TIME_ZONE = 5;
   private static final int CATALOG = 6;
   private static final int INVOKER = 11;
   private static final int DATABASES = 12;
+  private static final int EXPLICIT_DEFAULTS = 16;
   private static final int TOO_MANY = 254;
 
-  /** The bytes of those variables before the list of databases that have a fixed size. */
-  private static final Map<Integer, Integer> SIZES = Map.of(0, 4, 3, 4, 7, 2, 8, 2, 9, 8, 10, 4);
+  /** The bytes of the variables that have a fixed size and are passed over. */
+  private static final Map<Integer, Integer> SIZES =
+      Map.of(0, 4, 3, 4, 7, 2, 8, 2, 9, 8, 10, 4, 13, 3);
 
   private static final long ANSI_QUOTES = 1 << 2;
   private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
+  private static final long STRICT = (1 << 21) | (1 << 22);
+  private static final String UNICODE = "utf8mb4";
+
+  /**
+   * The settings under which a statement has run.
+   *
+   * @param timeZone empty if the statement has not needed it
+   * @param explicitDefaults whether a TIMESTAMP is known to be declared like any other column
+   * @param unicode whether the server has taken each character of its strings as we read it
+   */
+  public record Session(long sqlMode, String timeZone, boolean explicitDefaults, boolean unicode) {}
+
+  /** Takes a text that the server has printed. */
+  public static Query plain(String text) {
+    return new Query(text, "", new Session(0, "", true, true), null);
+  }
 
   public static Query of(LogEvent event, Charsets charsets) {
     ByteBuffer in = event.body().position(8);
@@ -39,7 +58,10 @@ public record Query(String text, String database, long sqlMode, @Nullable List<S
     String database = new String(Bytes.take(in, databaseLength), UTF_8);
     in.get();
     long mode = 0;
-    int collation = 0;
+    int client = 0;
+    int connection = 0;
+    String zone = "";
+    boolean explicitDefaults = false;
     List<String> written = null;
     while (variables.hasRemaining()) {
       int code = Bytes.one(variables);
@@ -49,31 +71,54 @@ public record Query(String text, String database, long sqlMode, @Nullable List<S
       } else if (code == MODE) {
         mode = Bytes.little(variables, 8);
       } else if (code == CHARSETS) {
-        collation = (int) Bytes.little(Bytes.part(variables, 6), 2);
-      } else if (code == TIME_ZONE || code == CATALOG || code == INVOKER) {
+        client = (int) Bytes.little(variables, 2);
+        connection = (int) Bytes.little(Bytes.part(variables, 4), 2);
+      } else if (code == TIME_ZONE) {
+        zone = new String(Bytes.take(variables, Bytes.one(variables)), UTF_8);
+      } else if (code == CATALOG || code == INVOKER) {
         for (int names = code == INVOKER ? 2 : 1; names > 0; names--) {
           Bytes.skip(variables, Bytes.one(variables));
         }
-      } else {
-        written = code == DATABASES ? databases(variables) : null;
+      } else if (code == DATABASES) {
+        written = databases(variables);
+      } else { // They come in the order of their codes, and no later one matters.
+        explicitDefaults = code == EXPLICIT_DEFAULTS && Bytes.one(variables) != 0;
         break;
       }
     }
-    return new Query(
-        decode(Bytes.take(in, in.remaining()), collation, charsets), database, mode, written);
+    String text = decode(Bytes.take(in, in.remaining()), client, charsets);
+    boolean unicode =
+        isAscii(text)
+            || (client != 0
+                && charsets.of(client).equals(UNICODE)
+                && charsets.of(connection).equals(UNICODE)
+                && text.indexOf(0xfffd) < 0);
+    return new Query(text, database, new Session(mode, zone, explicitDefaults, unicode), written);
   }
 
   private static @Nullable List<String> databases(ByteBuffer in) {
     int count = Bytes.one(in);
-    return count == TOO_MANY
-        ? null
-        : List.of(new String(Bytes.take(in, in.remaining()), UTF_8).split("\0", -1))
-            .subList(0, count);
+    if (count == TOO_MANY) {
+      return null;
+    }
+    List<String> names = new ArrayList<>();
+    while (names.size() < count) {
+      int length = 0;
+      while (in.get(in.position() + length) != 0) {
+        length++;
+      }
+      names.add(new String(Bytes.take(in, length + 1), 0, length, UTF_8));
+    }
+    return names;
+  }
+
+  private static boolean isAscii(CharSequence text) {
+    return text.chars().allMatch(each -> each < 0x80);
   }
 
   private static String decode(byte[] text, int collation, Charsets charsets) {
     String plain = new String(text, UTF_8);
-    if (collation == 0 || plain.chars().allMatch(each -> each < 0x80)) {
+    if (collation == 0 || isAscii(plain)) {
       return plain;
     }
     try {
@@ -83,9 +128,23 @@ public record Query(String text, String database, long sqlMode, @Nullable List<S
     }
   }
 
-  /** Returns whether a backslash escapes the next character between such quotes. */
-  public boolean escapesIn(char quote) {
-    return (sqlMode & NO_BACKSLASH_ESCAPES) == 0
-        && (quote == '\'' || (quote == '"' && (sqlMode & ANSI_QUOTES) == 0));
+  /** Returns whether such quotes hold a string, and not a name. */
+  public boolean isString(char quote) {
+    return quote == '\'' || (quote == '"' && (session.sqlMode() & ANSI_QUOTES) == 0);
+  }
+
+  /** Returns whether a backslash escapes the next character of a string. */
+  public boolean hasEscapes() {
+    return (session.sqlMode() & NO_BACKSLASH_ESCAPES) == 0;
+  }
+
+  /** Returns whether a value that does not fit its column would have failed it. */
+  public boolean isStrict() {
+    return (session.sqlMode() & STRICT) != 0;
+  }
+
+  /** Returns whether a string of its text is known to be what the server has taken it for. */
+  public boolean spellsExactly(CharSequence string) {
+    return session.unicode() || isAscii(string);
   }
 }

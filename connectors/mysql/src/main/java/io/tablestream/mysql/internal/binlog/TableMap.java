@@ -2,6 +2,7 @@ package io.tablestream.mysql.internal.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.stream.IntStream;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
@@ -27,6 +28,7 @@ public final class TableMap {
 
   private final List<Field> fields = new ArrayList<>();
   private final List<String> names = new ArrayList<>();
+  private final BitSet nullable;
 
   public static TableName name(LogEvent map) {
     ByteBuffer in = map.body().position(8);
@@ -48,7 +50,7 @@ public final class TableMap {
     for (byte type : types) {
       fields.add(new Field(type & 0xff, details));
     }
-    Bytes.skip(in, (types.length + 7) / 8); // Which of them may be NULL.
+    nullable = BitSet.valueOf(Bytes.take(in, (types.length + 7) / 8));
     while (in.hasRemaining()) {
       describe(Bytes.one(in), Bytes.part(in, Bytes.packed(in)), charsets);
     }
@@ -98,12 +100,11 @@ public final class TableMap {
     return !names.isEmpty();
   }
 
-  public boolean matches(Table table) {
-    return names.equals(table.columns().stream().map(Column::name).toList())
-        && fields.stream()
-            .map(Field::kind)
-            .toList()
-            .equals(table.columns().stream().map(Column::kind).toList());
+  /** Returns whether these are its columns, as far as their values depend on it. */
+  public boolean matches(List<Column> columns) {
+    return names.equals(columns.stream().map(Column::name).toList())
+        && nullable.stream().allMatch(i -> i >= columns.size() || columns.get(i).nullable())
+        && IntStream.range(0, fields.size()).allMatch(i -> fields.get(i).fitsIn(columns.get(i)));
   }
 
   /**

@@ -70,7 +70,7 @@ public record SqlType(
   }
 
   /** Returns the bits of an integer type, or 0. */
-  int integerBits() {
+  public int integerBits() {
     return INTEGER_BITS.getOrDefault(base, 0);
   }
 
@@ -80,17 +80,22 @@ public record SqlType(
   }
 
   /** Returns the most bytes that a large type holds. */
-  long largest() {
+  public long largest() {
     return requireNonNull(LARGE_BYTES.get(base.substring(0, base.length() - "text".length())));
   }
 
   /** Returns whether it keeps a text or bytes as they are, with no padding. */
-  boolean isVarying() {
+  public boolean isVarying() {
     return isLarge() || base.startsWith("var");
   }
 
   /** Returns the most bytes of one character. */
-  int width() {
+  public int width() {
+    return width(charset);
+  }
+
+  /** Returns the most bytes of one character of a character set. */
+  public static int width(String charset) {
     return switch (charset) {
       case "utf8mb4", "utf16", "utf16le", "utf32", "gb18030" -> 4;
       case "utf8mb3", "utf8", "ujis", "eucjpms" -> 3;
@@ -100,7 +105,7 @@ public record SqlType(
   }
 
   /** All other collations ignore trailing spaces, if nothing else. */
-  boolean foldsValues() {
+  public boolean foldsValues() {
     return !collation.isEmpty() && !collation.equals(EXACT_COLLATION);
   }
 }

@@ -2,6 +2,14 @@ package io.tablestream.mysql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import io.tablestream.mysql.internal.ddl.Alteration;
+import io.tablestream.mysql.internal.ddl.Layout;
+import io.tablestream.mysql.internal.ddl.Lift;
+import io.tablestream.mysql.internal.ddl.Lineage;
+import io.tablestream.mysql.internal.ddl.Statement;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
@@ -33,7 +41,8 @@ final class Changes {
   private final Server server;
   private final Charsets charsets;
   private final Log.Request request;
-  private final boolean foldsNames;
+  private final UnaryOperator<TableName> fold;
+  private final Map<TableName, Lineage> lineages;
   private final Map<TableName, Table> tables = new LinkedHashMap<>();
   private final Map<Long, Mapped> maps = new HashMap<>();
 
@@ -44,23 +53,31 @@ final class Changes {
   private long sequence;
   private byte @Nullable [] oldRow;
 
-  private record Mapped(LogEvent event, Table table, TableMap map, RowText text) {}
+  /** A table map, with the layout that it was checked against. */
+  private record Mapped(
+      LogEvent event,
+      Table table,
+      @Nullable Layout layout,
+      TableMap map,
+      RowText text,
+      UnaryOperator<byte[]> lift) {}
 
-  Changes(Server server, Charsets charsets, Log.Request request) {
+  Changes(Server server, Charsets charsets, Log.Request request, Map<TableName, Lineage> lineages) {
     this.server = server;
     this.charsets = charsets;
     this.request = request;
-    this.foldsNames =
-        server.call("read the settings", sql -> sql.is("SELECT @@lower_case_table_names <> 0"));
-    request.tables().forEach(table -> tables.put(folded(table.name()), table));
+    this.lineages = lineages;
+    this.fold = folding(server);
+    request.tables().forEach(table -> tables.put(fold.apply(table.name()), table));
   }
 
-  private String folded(String name) {
-    return foldsNames ? name.toLowerCase(Locale.ROOT) : name;
-  }
-
-  private TableName folded(TableName name) {
-    return new TableName(folded(name.schema()), folded(name.table()));
+  /** Returns what spells a table's name as the server compares it. */
+  static UnaryOperator<TableName> folding(Server server) {
+    return server.call("read the settings", sql -> sql.is("SELECT @@lower_case_table_names <> 0"))
+        ? name ->
+            new TableName(
+                name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT))
+        : name -> name;
   }
 
   void begin(Commit next) {
@@ -83,7 +100,7 @@ final class Changes {
       case LogEvent.TABLE_MAP -> map(event);
       case LogEvent.WRITE_ROWS, LogEvent.UPDATE_ROWS, LogEvent.DELETE_ROWS, LogEvent.PARTIAL_ROWS ->
           rows(event, out);
-      case LogEvent.QUERY, LogEvent.LOAD_QUERY -> statement(Query.of(event, charsets), out);
+      case LogEvent.QUERY, LogEvent.LOAD_QUERY -> statement(new Statement(Query.of(event, charsets)), out);
       case LogEvent.INCIDENT -> lost("may have changes that the server failed to log");
       case LogEvent.XID, LogEvent.XA_PREPARE -> {}
       default -> {
@@ -109,25 +126,38 @@ final class Changes {
 
   private void map(LogEvent event) {
     Mapped known = maps.get(event.tableId());
-    if (known != null && known.event().hasSameBody(event)) {
+    if (known != null && known.event().hasSameBody(event) && Objects.equals(known.layout(), formerLayout(known.table()))) {
       return;
     }
     maps.remove(event.tableId());
-    Table table = tables.get(folded(TableMap.name(event)));
+    Table table = tables.get(fold.apply(TableMap.name(event)));
     if (table != null && follows(table)) {
       TableMap map = new TableMap(event, charsets);
       if (!map.hasNames()) {
         throw stop(table, "was written while binlog_row_metadata was not FULL");
       }
-      if (!map.matches(table)) {
+      Layout former = formerLayout(table);
+      Table logged = former == null ? table : former.like(table);
+      if (!map.matches(logged.columns())) {
         throw doubt(table, "had other columns for a time");
       }
       // A table gets a new number each time that the server opens it.
       if (maps.size() > MOST_MAPS) {
         maps.values().removeIf(each -> each.table().equals(table));
       }
-      maps.put(event.tableId(), new Mapped(event, table, map, new RowText(table)));
+      UnaryOperator<byte[]> lift =
+          former == null
+              ? UnaryOperator.identity()
+              : new Lift(former, requireNonNull(lineages.get(table.name())).last());
+      maps.put(event.tableId(), new Mapped(event, table, former, map, new RowText(logged), lift));
     }
+  }
+
+  /** Returns the layout that a table has in this commit, or null if that is its present one. */
+  private @Nullable Layout formerLayout(Table table) {
+    Lineage lineage = lineages.get(table.name());
+    Layout layout = lineage == null ? null : lineage.at(commit.version());
+    return lineage == null || lineage.last().equals(layout) ? null : layout;
   }
 
   private void rows(LogEvent event, Consumer<RowChange> out) {
@@ -146,7 +176,7 @@ final class Changes {
           case LogEvent.DELETE_ROWS -> row -> emit(table, RowChange.Op.DELETE, row, out);
           default -> row -> update(table, row, out);
         };
-    if (!mapped.map().readRows(event, mapped.text(), rows)) {
+    if (!mapped.map().readRows(event, mapped.text(), row -> rows.accept(mapped.lift().apply(row)))) {
       throw stop(table, "was written in a session whose binlog_row_image was not FULL");
     }
   }
@@ -168,50 +198,71 @@ final class Changes {
     out.accept(new RowChange(table, op, row, null, commit, sequence++));
   }
 
-  void statement(Query query, Consumer<RowChange> out) {
+  void statement(Statement statement, Consumer<RowChange> out) {
+    Query query = statement.query();
     // The log keeps rows that were rolled back if their transaction also wrote what cannot be.
     if (query.text().startsWith("ROLLBACK") && changed != null) {
       throw doubt(changed, "was changed in a transaction that was rolled back in part");
     }
-    Words words = new Words(query);
-    if (words.writesRows()) {
-      loggedAsStatement(query, words);
+    if (statement.writesRows()) {
+      loggedAsStatement(statement);
     }
-    String dropped = words.droppedDatabase();
-    for (Table table : dropped == null ? List.<Table>of() : followed().toList()) {
-      if (folded(table.name().schema()).equals(folded(requireNonNull(dropped)))) {
-        throw doubt(table, "was dropped with its database");
-      }
-    }
-    words
-        .effects()
+    statement
+        .effects(tables.keySet(), fold)
         .forEach(
             (name, effect) -> {
-              Table table = tables.get(folded(name));
-              if (table != null && follows(table)) {
+              Table table = requireNonNull(tables.get(name));
+              if (follows(table)) {
                 switch (effect) {
                   case TRUNCATED -> out.accept(RowChange.truncate(table, commit, sequence++));
-                  case ALTERED -> throw doubt(table, "was altered in a way that may change rows");
-                  case REPLACED -> throw doubt(table, "was dropped or renamed, and made anew");
+                  case ALTERED -> altered(table, statement.alteration());
+                  case REPLACED -> throw doubt(table, Lineage.REPLACED);
                 }
               }
             });
   }
 
+  /** Goes on only if the ALTER was foreseen, or has changed neither columns nor rows. */
+  private void altered(Table table, Alteration alteration) {
+    Lineage lineage = lineages.get(table.name());
+    if (lineage != null && lineage.knows(commit.version())) {
+      return;
+    }
+    Layout layout = Layout.of(table, shape(table).counter());
+    if (!layout.outlasts(alteration)) {
+      throw doubt(
+          table,
+          Objects.requireNonNullElse(
+              layout.after(alteration).unexplained(), "had other columns for a time"));
+    }
+    if (request.lifting() != null && alteration.declaresColumns()) {
+      // The statement does not show a collation that a column takes from its table.
+      Optional<Doubt> lasting = lasting(table);
+      if (lasting.isPresent()) {
+        throw new Doubt.Raised(lasting.get());
+      }
+    }
+  }
+
+  private Shape shape(Table table) {
+    String stored = request.shapes().getOrDefault(table.name(), "");
+    return stored.isEmpty() ? Shape.of(table, "") : Shape.parse(stored);
+  }
+
   /** A trigger or a view can take a statement to a table that it does not name. */
-  private void loggedAsStatement(Query query, Words words) {
-    List<String> written = query.written();
+  private void loggedAsStatement(Statement statement) {
+    List<String> written = statement.query().written();
     List<Table> reached =
         followed()
             .filter(
                 table ->
                     written == null
                         || written.stream()
-                            .anyMatch(each -> folded(each).equals(folded(table.name().schema()))))
+                            .anyMatch(each -> fold.apply(new TableName(each, table.name().table())).equals(fold.apply(table.name()))))
             .toList();
     String how = " in a session whose binlog_format was not ROW";
     for (Table table : reached) {
-      if (words.mentions(table.name().table())) {
+      if (statement.mentions(table.name().table())) {
         throw stop(table, "was written" + how);
       }
     }
@@ -231,8 +282,12 @@ final class Changes {
 
   /** The catalog may know of a lasting change, which says more. */
   private Doubt.Raised doubt(Table table, String reason) {
-    List<Doubt> lasting = Shape.doubts(server, Shape.of(List.of(table)));
     return new Doubt.Raised(
-        lasting.isEmpty() ? new Doubt(table.name(), reason, Doubt.About.ROWS) : lasting.get(0));
+        lasting(table).orElse(new Doubt(table.name(), reason, Doubt.About.ROWS)));
+  }
+
+  private Optional<Doubt> lasting(Table table) {
+    return Shape.doubts(server, Map.of(table.name(), shape(table).toString())).stream()
+        .findFirst();
   }
 }

@@ -2,6 +2,10 @@ package io.tablestream.mysql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Map;
+import io.tablestream.TableName;
+import io.tablestream.mysql.internal.ddl.Lineage;
+import io.tablestream.mysql.internal.ddl.Statement;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.spi.Log;
@@ -29,15 +33,26 @@ final class Decoder implements AutoCloseable {
   private String branchId = "";
   private long lastCommitMicros;
 
-  /** Takes the start from the request, and uses the connection only for questions. */
-  Decoder(Server server, Log.Request request) {
+  private Consumer<Statement> statements = any -> {};
+
+  /**
+   * Takes the start from the request, and uses the connection only for questions.
+   *
+   * @param lineages of the tables whose older rows are to be lifted
+   */
+  Decoder(Server server, Log.Request request, Map<TableName, Lineage> lineages) {
     this.charsets = new Charsets(server.another());
-    this.changes = new Changes(server, charsets, request);
+    this.changes = new Changes(server, charsets, request, lineages);
     this.prepared = new Prepared(server, charsets);
     this.tracker =
         new Tracker(
             Place.parse(request.place()),
             server.call("read the settings", sql -> sql.text("SELECT @@server_uuid")));
+  }
+
+  /** Gives each statement, while {@link #version} is that of its commit. */
+  void onStatement(Consumer<Statement> listener) {
+    statements = listener;
   }
 
   boolean inTransaction() {
@@ -105,7 +120,9 @@ final class Decoder implements AutoCloseable {
     } else if (text.startsWith("XA ROLLBACK ")) {
       prepared.rollBack(Prepared.id(text));
     } else {
-      changes.statement(query, out);
+      Statement statement = new Statement(query);
+      statements.accept(statement);
+      changes.statement(statement, out);
       begun |= text.startsWith("CREATE TABLE") && text.endsWith(" START TRANSACTION");
     }
     return !begun || text.equals("COMMIT") || text.equals("ROLLBACK");

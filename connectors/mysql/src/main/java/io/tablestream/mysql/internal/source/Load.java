@@ -77,6 +77,7 @@ final class Load implements AutoCloseable {
     for (Table table : tables) {
       stamps.put(table.name(), server.call("read the catalog", sql -> stamp(sql, table)));
     }
+    Map<TableName, String> shapes = Shape.of(server, tables);
     Window.Found found = new Window(server, tables, notices).open(readers);
     List<List<Range>> byTable = new ArrayList<>();
     for (Table table : tables) {
@@ -100,21 +101,20 @@ final class Load implements AutoCloseable {
         found.place().version() - 1,
         found.micros(),
         byTable.stream().flatMap(List::stream).toList(),
-        Shape.of(tables),
+        shapes,
         this::close);
   }
 
   /** Returns what tells a table from another that takes its name, which a snapshot does not. */
   private static String stamp(Sql sql, Table table) throws SQLException {
-    Table now = Catalog.read(sql, List.of(table.name())).get(table.name());
-    if (Shape.of(table).doubt(table.name(), now) != null) {
+    Shape.Seen now = Shape.read(sql, List.of(table.name())).get(table.name());
+    if (now == null || !Shape.of(table, now.shape().counter()).equals(now.shape())) {
       throw changed(table, null);
     }
-    return sql.texts(
+    return now.shape().counter() + sql.texts(
             "SELECT create_time FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
             table.name().schema(),
-            table.name().table())
-        .toString();
+            table.name().table());
   }
 
   private static Retry changed(Table table, @Nullable Throwable reason) {

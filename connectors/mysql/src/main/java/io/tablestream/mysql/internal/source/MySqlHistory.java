@@ -95,7 +95,11 @@ public final class MySqlHistory implements History {
   /** The shape is older than the place, so that any change of the table between raises a doubt. */
   @Override
   public Cursor follow(String slot, Table table, boolean followed) {
-    return new Cursor(now(), Shape.of(table).toString());
+    return new Cursor(now(), shape(table));
+  }
+
+  private String shape(Table table) {
+    return requireNonNull(Shape.of(server, List.of(table)).get(table.name()));
   }
 
   /** The log shows all DDL, so a read finds out if the table has had another shape since. */
@@ -105,7 +109,7 @@ public final class MySqlHistory implements History {
         server.call(
             "search the binary log",
             sql -> LogFiles.at(sql, server, time, "Name that time or a later one."));
-    return new Cursor(new Moment(place.toString(), Times.micros(time)), Shape.of(table).toString());
+    return new Cursor(new Moment(place.toString(), Times.micros(time)), shape(table));
   }
 
   @Override
@@ -132,7 +136,7 @@ public final class MySqlHistory implements History {
       for (int left = snapshot.ranges().size(); left > 0; left--) {
         load.read(table, commit, block -> writer.run(doing, sql -> KeptRows.add(sql, name, block)));
       }
-      return new Cursor(moment, Shape.of(table).toString());
+      return new Cursor(moment, requireNonNull(snapshot.shapes().get(table.name())));
     } catch (Doubt.Raised raised) {
       throw new Fatal(
           "The table " + raised.getMessage() + ".", "Then run the statement again.", raised);
@@ -154,13 +158,13 @@ public final class MySqlHistory implements History {
 
   @Override
   public Current describe(String slot, TableName table, String shape) {
-    Table now =
-        server.call("read the catalog", sql -> Catalog.read(sql, List.of(table))).get(table);
+    Shape.Seen now =
+        server.call("read the catalog", sql -> Shape.read(sql, List.of(table))).get(table);
     Doubt doubt = Shape.parse(shape).doubt(table, now);
     if (doubt != null) {
       throw new Doubt.Raised(doubt);
     }
-    return new Current(requireNonNull(now), shape);
+    return new Current(requireNonNull(now).table(), shape);
   }
 
   @Override
@@ -207,7 +211,7 @@ public final class MySqlHistory implements History {
     // Event by event, since only the decoder knows the GTIDs that placeBefore needs.
     Log.Request request = range.request(() -> {});
     long end = range.end();
-    try (Decoder decoder = new Decoder(server, request);
+    try (Decoder decoder = new Decoder(server, request, Map.of());
         Binlog log = Place.parse(request.place()).open(server, true)) {
       while (decoder.version() < end) {
         LogEvent event = log.next();

@@ -1,5 +1,6 @@
 package io.tablestream.mysql.internal.source;
 
+import io.tablestream.mysql.internal.ddl.Lineage;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.spi.Log;
@@ -34,12 +35,12 @@ final class MySqlLog implements Log {
 
   private long sampledMicros;
 
-  MySqlLog(Server server, Request request) {
+  MySqlLog(Server server, Request request, Map<TableName, Lineage> lineages) {
     Place start = Place.parse(request.place());
     this.server = server;
     this.hasGtids = start.gtids() != null;
     this.loadedVersion = request.loaded().values().stream().reduce(0L, Math::max);
-    this.decoder = new Decoder(server, request);
+    this.decoder = new Decoder(server, request, lineages);
     this.markedVersion = decoder.version();
     this.receiver = new Receiver(start.open(server, true), request.wake());
   }

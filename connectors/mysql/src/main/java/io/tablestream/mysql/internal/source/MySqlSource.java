@@ -2,6 +2,10 @@ package io.tablestream.mysql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashMap;
+import java.util.Set;
+import io.tablestream.internal.spi.Altered;
+import io.tablestream.mysql.internal.ddl.Lineage;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.LoadRows;
@@ -29,6 +33,7 @@ public final class MySqlSource implements Source {
   private final Consumer<String> notices;
   private int readers = 1;
   private @Nullable Load load;
+  private Alterations alterations = Alterations.NONE;
 
   public MySqlSource(Server server, Consumer<String> notices) {
     this.server = server;
@@ -91,6 +96,19 @@ public final class MySqlSource implements Source {
   }
 
   @Override
+  public Map<TableName, Altered> altered(String slot, String place, Map<TableName, String> shapes) {
+    if (shapes.isEmpty() || place.isEmpty()) {
+      return Map.of();
+    }
+    Map<TableName, Shape> then = new HashMap<>();
+    shapes.forEach((table, shape) -> then.put(table, Shape.parse(shape)));
+    Map<TableName, Shape.Seen> now =
+        server.call("read the catalog", sql -> Shape.read(sql, shapes.keySet()));
+    alterations = Alterations.since(server, Place.parse(place), then, now);
+    return alterations.altered();
+  }
+
+  @Override
   public void acquire(String slot, BooleanSupplier mayTakeOver) {
     new Slot(server, slot).acquire(mayTakeOver);
   }
@@ -102,7 +120,7 @@ public final class MySqlSource implements Source {
   /** The log shows all tables anyway. */
   @Override
   public Map<TableName, String> publish(String slot, List<Table> tables) {
-    return Shape.of(tables);
+    return Shape.of(server, tables);
   }
 
   @Override
@@ -146,7 +164,10 @@ public final class MySqlSource implements Source {
 
   @Override
   public Log log(Log.Request request) {
-    return new MySqlLog(server, request);
+    Map<TableName, Lineage> lineages = new HashMap<>(alterations.lineages());
+    Log.Lifting lifting = request.lifting();
+    lineages.keySet().retainAll(lifting == null ? Set.of() : lifting.former().keySet());
+    return new MySqlLog(server, request, lineages);
   }
 
   /** The server keeps its log for a time, whoever reads it. */

@@ -151,7 +151,7 @@ final class Window {
     usable = true;
     Log.Request request =
         new Log.Request("", before.toString(), tables, Map.of(), Map.of(), false, () -> {});
-    try (Decoder decoder = new Decoder(server, request);
+    try (Decoder decoder = new Decoder(server, request, Map.of());
         Binlog log = before.open(server, false)) {
       for (LogEvent event = log.next(); event != null; event = log.next()) {
         // The server passes over what is read already, so its first transaction may lie beyond.

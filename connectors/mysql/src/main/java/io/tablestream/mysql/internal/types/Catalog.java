@@ -1,5 +1,9 @@
 package io.tablestream.mysql.internal.types;
 
+import java.util.Set;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import io.tablestream.mysql.internal.dialect.SqlType;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
@@ -21,9 +25,8 @@ import java.util.regex.Pattern;
 public final class Catalog {
   private static final String COLUMNS =
       """
-      SELECT table_name, column_name, data_type, column_type, character_set_name, collation_name,
-        is_nullable = 'YES' AS nullable, character_maximum_length, numeric_precision,
-        numeric_scale, datetime_precision
+      SELECT table_name, column_name, column_type, character_set_name, collation_name,
+        is_nullable = 'YES' AS nullable
       FROM information_schema.columns WHERE table_schema = ? AND table_name IN (%s)
       ORDER BY ordinal_position
       """;
@@ -35,6 +38,12 @@ public final class Catalog {
       ORDER BY seq_in_index
       """;
 
+  private static final String COUNTERS =
+      """
+      SELECT table_name, column_name FROM information_schema.columns
+      WHERE table_schema = ? AND table_name IN (%s) AND extra LIKE '%%auto_increment%%'
+      """;
+
   private static final Pattern CHARSET = Pattern.compile(" CHARACTER SET (\\w+) COLLATE (\\w+)$");
   private static final int UNSIGNED_BIGINT_DIGITS = 20;
 
@@ -44,12 +53,11 @@ public final class Catalog {
   public static Map<TableName, Table> read(Sql sql, Collection<TableName> names)
       throws SQLException {
     Map<TableName, Table> tables = new HashMap<>();
-    for (String schema : names.stream().map(TableName::schema).distinct().toList()) {
-      List<String> values = new ArrayList<>(List.of(schema));
-      names.stream().filter(n -> n.schema().equals(schema)).forEach(n -> values.add(n.table()));
+    for (List<String> values : bySchema(names)) {
+      String schema = values.get(0);
       Map<String, List<String>> keys = byTable(sql, KEYS, values, row -> row.getString(2));
       int version = Server.version(sql);
-      byTable(sql, COLUMNS, values, Catalog::column)
+      byTable(sql, COLUMNS, values, Catalog::columnOf)
           .forEach(
               (table, columns) -> {
                 TableName name = new TableName(schema, table);
@@ -61,6 +69,46 @@ public final class Catalog {
               });
     }
     return tables;
+  }
+
+  /** Returns the AUTO_INCREMENT column of those tables that have one. */
+  public static Map<TableName, String> counters(Sql sql, Collection<TableName> names)
+      throws SQLException {
+    Map<TableName, String> counters = new HashMap<>();
+    for (List<String> values : bySchema(names)) {
+      byTable(sql, COUNTERS, values, row -> row.getString(2))
+          .forEach((table, found) -> counters.put(new TableName(values.get(0), table), found.get(0)));
+    }
+    return counters;
+  }
+
+  /** Returns the columns that a table's generated columns may read. */
+  public static Set<String> computedFrom(Sql sql, Table table) throws SQLException {
+    String expressions =
+        sql.texts(
+                "SELECT generation_expression FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND generation_expression <> ''",
+                table.name().schema(),
+                table.name().table())
+            .toString()
+            .toLowerCase(Locale.ROOT);
+    // The catalog misspells some characters of an expression.
+    return table.columns().stream()
+        .map(Column::name)
+        .filter(
+            name ->
+                name.matches("\\w+")
+                    ? expressions.contains(Server.shown(name.toLowerCase(Locale.ROOT)))
+                    : expressions.contains("`"))
+        .collect(Collectors.toSet());
+  }
+
+  /** Returns a list for each schema: its name, and then those of its tables. */
+  private static Collection<List<String>> bySchema(Collection<TableName> names) {
+    Map<String, List<String>> values = new HashMap<>();
+    for (TableName name : names) {
+      values.computeIfAbsent(name.schema(), first -> new ArrayList<>(List.of(first))).add(name.table());
+    }
+    return values.values();
   }
 
   private static <T> Map<String, List<T>> byTable(
@@ -77,33 +125,29 @@ public final class Catalog {
     return found;
   }
 
-  private static Column column(ResultSet row) throws SQLException {
-    String base = row.getString("data_type");
+  private static Column columnOf(ResultSet row) throws SQLException {
     String type = row.getString("column_type");
     String collation = row.getString("collation_name");
-    int digits = row.getInt("numeric_precision");
-    Kind kind = kind(base, type.contains(" unsigned"), digits);
-    int precision =
-        switch (kind) {
-          case DECIMAL -> base.equals("decimal") ? digits : UNSIGNED_BIGINT_DIGITS;
-          case TEXT -> base.endsWith("char") ? row.getInt("character_maximum_length") : 0;
-          case TIME, TIMESTAMP, TIMESTAMPTZ -> row.getInt("datetime_precision");
-          default -> 0;
-        };
     if (collation != null) {
       type += " CHARACTER SET " + row.getString("character_set_name") + " COLLATE " + collation;
     }
+    return column(row.getString("column_name"), type, row.getBoolean("nullable"));
+  }
+
+  /** Takes a type as the catalog spells it, followed for text by character set and collation. */
+  public static Column column(String name, String type, boolean nullable) {
+    SqlType parts = SqlType.of(type);
+    boolean decimal = parts.base().equals("decimal");
+    Kind kind = kind(parts.base(), parts.unsigned(), parts.size());
+    int precision =
+        switch (kind) {
+          case DECIMAL -> decimal ? parts.size() : UNSIGNED_BIGINT_DIGITS;
+          case TEXT, TIME, TIMESTAMP, TIMESTAMPTZ -> parts.size();
+          default -> 0;
+        };
+    int scale = decimal ? parts.scale() : 0;
     return new Column(
-        row.getString("column_name"),
-        kind,
-        type,
-        precision,
-        base.equals("decimal") ? row.getInt("numeric_scale") : 0,
-        row.getBoolean("nullable"),
-        null,
-        true,
-        false,
-        collation != null && !collation.equals("utf8mb4_0900_bin"));
+        name, kind, type, precision, scale, nullable, null, true, false, parts.foldsValues());
   }
 
   /**

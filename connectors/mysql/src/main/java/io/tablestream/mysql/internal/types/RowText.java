@@ -57,8 +57,13 @@ public final class RowText {
     }
   }
 
-  /** Adds a date or a time as MySQL prints it in UTC. The zero date is before all others. */
+  /** Adds a date or a time as MySQL prints it in UTC. */
   public void addTime(Kind kind, String printed) {
+    add(time(kind, printed));
+  }
+
+  /** Returns our text for what MySQL prints in UTC. The zero date is before all others. */
+  public static String time(Kind kind, String printed) {
     String text = printed;
     if (text.indexOf('.') >= 0) {
       int end = text.length();
@@ -68,10 +73,9 @@ public final class RowText {
       text = text.substring(0, text.charAt(end - 1) == '.' ? end - 1 : end);
     }
     if (text.equals(ZERO_DATE) || text.equals(ZERO_DATE + " 00:00:00")) {
-      add("-infinity");
-    } else {
-      add(kind == Kind.TIMESTAMPTZ ? text + "+00" : text);
+      return "-infinity";
     }
+    return kind == Kind.TIMESTAMPTZ ? text + "+00" : text;
   }
 
   /** Returns the row, or throws {@link Doubt.Raised} if it has text that Unicode lacks. */

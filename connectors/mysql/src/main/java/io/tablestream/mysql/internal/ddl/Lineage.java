@@ -1,0 +1,150 @@
+package io.tablestream.mysql.internal.ddl;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Redefinition;
+import io.tablestream.internal.model.Table;
+import io.tablestream.mysql.internal.dialect.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's layouts from a place in the log on. It is told the DDL in its order, and is then
+ * settled against the catalog. Rows are lifted only if the statements lead to exactly what the
+ * catalog shows, so a statement that is misread costs a load.
+ */
+public final class Lineage {
+  public static final String REPLACED = "was dropped or renamed, and made anew";
+
+  private static final long START = -1;
+
+  private final Table before;
+
+  /** Each layout, by the version of the commit that has made it. */
+  private final NavigableMap<Long, Layout> layouts = new TreeMap<>();
+
+  private boolean replaced;
+
+  /** Takes the name of the table's AUTO_INCREMENT column, or an empty one. */
+  public Lineage(Table before, String counter) {
+    this.before = before;
+    layouts.put(START, Layout.of(before, counter));
+  }
+
+  public void alter(long version, Alteration alteration) {
+    if (!replaced) {
+      layouts.put(version, last().after(alteration));
+    }
+  }
+
+  /** Says that another table has taken its name. That one's columns are then matched by name. */
+  public void replace(long version) {
+    layouts.put(version, last().unexplained(REPLACED));
+    replaced = true;
+  }
+
+  /**
+   * Ends it at the table that the catalog shows, which may be older than the last statements.
+   *
+   * @param computedFrom the columns that the table's generated columns read
+   */
+  public Redefinition settle(Table after, String counter, Set<String> computedFrom) {
+    Layout actual = Layout.of(after, counter);
+    long end =
+        layouts.descendingMap().entrySet().stream()
+            .filter(each -> each.getValue().mayBe(actual))
+            .map(Map.Entry::getKey)
+            .findFirst()
+            .orElse(Long.MAX_VALUE);
+    if (replaced || end == Long.MAX_VALUE) {
+      layouts.put(Long.MAX_VALUE, last().unexplained("has changed in a way that the log does not explain"));
+      return redefinition(after);
+    }
+    layouts.tailMap(end, false).clear();
+    List<Track> columns = new ArrayList<>();
+    for (Track column : last().columns) {
+      Track settled = column.settled(actual.columns.get(columns.size()).type());
+      boolean retyped = settled.types().stream().distinct().count() > 1;
+      columns.add(settled.unless(retyped && computedFrom.contains(column.name())));
+    }
+    Layout settled = last().with(columns);
+    layouts.put(end, settled);
+    if (!keyHeldThroughout(after)) {
+      layouts.put(end, settled.unexplained("has a key under which older rows may not be unique"));
+    }
+    return redefinition(after);
+  }
+
+  /** Rows are lifted under the last key, so no two rows may ever have shared it. */
+  private boolean keyHeldThroughout(Table after) {
+    Layout last = last();
+    for (int id : last.key) {
+      Track column = last.columns.get(last.indexOf(id));
+      Column now = after.columns().get(last.indexOf(id));
+      int declared = column.types().size();
+      boolean sameCollation =
+          id < before.columns().size()
+              ? declared <= 2 && collation(before.columns().get(id)).equals(collation(now))
+              : declared == 1;
+      if ((column.type().isText() && !sameCollation)
+          || layouts.values().stream().anyMatch(layout -> mayLack(layout, column))) {
+        return false;
+      }
+    }
+    return last.key.isEmpty()
+        || layouts.values().stream()
+            .allMatch(layout -> !layout.key.isEmpty() && last.key.containsAll(layout.key));
+  }
+
+  private static String collation(Column column) {
+    return SqlType.of(column.type()).collation();
+  }
+
+  /** Returns whether a row of a layout may be lifted with a NULL in a column. */
+  private static boolean mayLack(Layout layout, Track column) {
+    int index = layout.indexOf(column.id());
+    return index < 0 ? column.fill() == null : layout.columns.get(index).nullable();
+  }
+
+  private Redefinition redefinition(Table after) {
+    List<Integer> origins = new ArrayList<>();
+    Map<String, String> fills = new HashMap<>();
+    for (Column column : after.columns()) {
+      Track track =
+          last().columns.stream().filter(c -> c.name().equals(column.name())).findAny().orElse(null);
+      boolean kept = track != null && track.id() < before.columns().size();
+      origins.add(track != null && kept ? track.id() : Redefinition.NEW);
+      String fill = track == null || unexplained() != null ? null : Lift.widened(track.fill(), track);
+      if (fill != null) {
+        fills.put(column.name(), fill);
+      }
+    }
+    return new Redefinition(before, after, List.copyOf(origins), Map.copyOf(fills), Map.of());
+  }
+
+  /** Returns why the log does not tell what the table's rows hold at its end, or null if it does. */
+  public @Nullable String unexplained() {
+    return last().unexplained();
+  }
+
+  public Layout last() {
+    return layouts.lastEntry().getValue();
+  }
+
+  /** Returns the layout of the rows of a commit. */
+  public Layout at(long version) {
+    return requireNonNull(layouts.lowerEntry(version)).getValue();
+  }
+
+  /** Returns whether it has been told the statement of a commit. */
+  public boolean knows(long version) {
+    return layouts.containsKey(version);
+  }
+}
