@@ -40,6 +40,10 @@ public record Redefinition(
     public boolean isRetyped() {
       return !was.type().equals(now.type());
     }
+
+    public boolean isRecomputed() {
+      return !Objects.equals(was.expression(), now.expression());
+    }
   }
 
   /** Matches columns by name, for a table that has taken the place of another. */
@@ -76,6 +80,19 @@ public record Redefinition(
   /** Returns what older rows hold in a new column. */
   public @Nullable String fill(Column added) {
     return fills.get(added.name());
+  }
+
+  /** Returns a row of {@code before}, in text, with the columns of {@code after}. */
+  public byte[] lift(byte[] row) {
+    RowBuilder lifted = new RowBuilder(row.length).begin(origins.size());
+    for (int i = 0; i < origins.size(); i++) {
+      if (origins.get(i) == NEW) {
+        lifted.add(fill(after.columns().get(i)));
+      } else {
+        lifted.copy(row, Rows.field(row, 0, origins.get(i)));
+      }
+    }
+    return lifted.take();
   }
 
   /** Returns whether the key has other columns. A renamed column is still the same. */
@@ -135,7 +152,7 @@ public record Redefinition(
       if (column.was.nullable() != column.now.nullable()) {
         parts.add(now + (column.now.nullable() ? " may now be NULL" : " is now NOT NULL"));
       }
-      if (!Objects.equals(column.was.expression(), column.now.expression())) {
+      if (column.isRecomputed()) {
         parts.add(now + " is computed in another way");
       }
       if (labels.containsKey(column.now.name())) {

@@ -74,7 +74,20 @@ public interface History extends AutoCloseable {
   /** Gives the rows that were stored at a moment, as INSERTs. */
   void readRows(Table table, String name, Moment kept, Consumer<RowChange> out);
 
+  /** Like {@link #readRows(Table, String, Moment, Consumer)}, with the shape that they have. */
+  default void readRows(
+      String slot, Table table, String name, Cursor kept, Consumer<RowChange> out) {
+    readRows(table, name, kept.moment(), out);
+  }
+
   void dropRows(String name);
+
+  /**
+   * From now on, a schema change that the log explains raises no doubt: older rows are given with
+   * the columns of the table that is asked for, which are found by their present names. A doubt
+   * about a definition then says only that the table no longer has those.
+   */
+  default void liftRows() {}
 
   /** A table as it is now. */
   record Current(Table table, String shape) {}

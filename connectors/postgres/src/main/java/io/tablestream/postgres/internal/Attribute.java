@@ -61,7 +61,7 @@ public record Attribute(
         a.atttypid = r.base AND (b.typtype = 'e' OR (e.typnamespace = 'pg_catalog'::regnamespace
           AND e.typtype IN ('b', 'r', 'm') AND e.typsend <> 0 AND e.typname !~ '^(reg|pg_)')) AS portable,
         CASE WHEN e.typtype = 'e' THEN ARRAY(SELECT oid || ' ' || enumlabel FROM pg_enum
-          WHERE enumtypid = e.oid ORDER BY oid) END AS labels
+          WHERE enumtypid = e.oid ORDER BY enumsortorder) END AS labels
       FROM resolved r
       JOIN pg_attribute a USING (attrelid, attnum)
       JOIN pg_type b ON b.oid = r.base AND b.typtype <> 'd'
@@ -117,6 +117,11 @@ public record Attribute(
         logged,
         portable,
         foldsValues);
+  }
+
+  /** Returns the labels of its enum, in their order. */
+  public List<String> labelTexts() {
+    return labels.stream().map(label -> label.substring(label.indexOf(' ') + 1)).toList();
   }
 
   public Kind kind() {

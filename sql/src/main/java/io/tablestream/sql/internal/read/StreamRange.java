@@ -104,8 +104,9 @@ public record StreamRange(
       return;
     }
     try (History history = Connector.of(address).history(address, new Notices(""))) {
+      history.liftRows();
       if (initialRows != null) {
-        history.readRows(table, initialRows, from.moment(), out);
+        history.readRows(slot, table, initialRows, from, out);
         return;
       }
       Order start =
@@ -132,6 +133,12 @@ public record StreamRange(
             return true;
           });
     } catch (Doubt.Raised raised) {
+      if (raised.doubt().isOfDefinition()) {
+        throw new Fatal(
+            "While the stream %s was read, %s. Nothing is consumed."
+                .formatted(name, Reach.reason(raised.doubt())),
+            "Run the statement again.");
+      }
       throw new Reach.Stale(name, Reach.reason(raised.doubt()));
     }
   }

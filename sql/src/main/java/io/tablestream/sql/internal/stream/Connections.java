@@ -45,7 +45,13 @@ public final class Connections implements AutoCloseable {
   }
 
   public History history(String location) {
-    return histories.computeIfAbsent(location, name -> location(name).history(catalog.notices()));
+    return histories.computeIfAbsent(
+        location,
+        name -> {
+          History history = location(name).history(catalog.notices());
+          history.liftRows();
+          return history;
+        });
   }
 
   /** Returns what a CDC table's location knows of it now, or null if no job has begun. */

@@ -148,7 +148,17 @@ public final class Reach {
 
   private static History.Current describe(History history, StreamEntry stream) {
     try {
-      return history.describe(stream.slot(), stream.table(), stream.cursor().shape());
+      History.Current now =
+          history.describe(stream.slot(), stream.table(), stream.cursor().shape());
+      String lost =
+          stream.topic() == null ? StreamColumns.lost(stream.definition(), now.table()) : null;
+      if (lost != null) {
+        throw new Stale(
+            stream.name(),
+            "its table " + stream.table() + " " + lost,
+            "Its changes are kept. To read them, give the table such a column again, or rename it back. To start anew without them, use CREATE OR REPLACE.");
+      }
+      return now;
     } catch (Doubt.Raised raised) {
       throw stream.topic() == null
           ? new Stale(stream.name(), reason(raised.doubt()))

@@ -104,6 +104,11 @@ public final class Reading implements AutoCloseable {
             locked.contains(id)
                 ? catalog.streams().refresh(stream)
                 : Reach.current(connections, stream));
+    // Shapes come before the end too: rows after it must not be older than the shape it is given.
+    Map<String, History.Current> tables = new HashMap<>();
+    for (StreamEntry stream : streams.values()) {
+      tables.put(stream.id(), Reach.check(connections.history(stream.location()), stream));
+    }
     Map<String, Moment> ends = new HashMap<>();
     for (StreamEntry stream : streams.values()) {
       History history = connections.history(stream.location());
@@ -113,7 +118,7 @@ public final class Reading implements AutoCloseable {
               : stream.topic() != null
                   ? history.now(stream.table())
                   : ends.computeIfAbsent(stream.location(), location -> history.now());
-      found.put(stream.id(), new Found(stream, Reach.check(history, stream), end));
+      found.put(stream.id(), new Found(stream, requireNonNull(tables.get(stream.id())), end));
     }
     ends.keySet().forEach(this::noticeUntracked);
     for (String location : scanned) {

@@ -30,6 +30,26 @@ public final class StreamColumns {
         : stream.columns();
   }
 
+  /** Returns how an altered table no longer suits the declared columns, or null if it does. */
+  static @Nullable String lost(StreamEntry.Definition stream, Table table) {
+    for (Column declared : stream.columns()) {
+      int index = table.indexOf(declared.name());
+      if (index < 0) {
+        return "no longer has the column " + declared.name() + ", which the stream declares";
+      }
+      Column source = table.columns().get(index);
+      if (!keepsType(source, declared) && !holds(declared, source)) {
+        return "now has %s in the column %s, which the stream declares as %s"
+            .formatted(source.type(), declared.name(), declared.type());
+      }
+      if (source.nullable() && !declared.nullable()) {
+        return "now allows NULL in the column %s, which the stream declares as NOT NULL"
+            .formatted(declared.name());
+      }
+    }
+    return null;
+  }
+
   /**
    * Checks a column list against the table, and returns it with the table's spelling of each name.
    */

@@ -77,7 +77,6 @@ public record StreamStatus(
     if (streams.get(0).topic() != null) {
       return List.of(ofTopic(history, streams.get(0)));
     }
-    Moment now = history.now();
     List<StreamStatus> all = new ArrayList<>();
     Map<StreamEntry, History.Current> readable = new LinkedHashMap<>();
     for (StreamEntry stream : streams) {
@@ -87,6 +86,7 @@ public record StreamStatus(
         all.add(stale(history, stream, stale.reason()));
       }
     }
+    Moment now = history.now(); // After the shapes, which an idle stream takes to this place.
     Set<StreamEntry> idle = new HashSet<>(readable.keySet());
     idle.removeIf(stream -> stream.initialRows() != null);
     while (true) {

@@ -31,10 +31,10 @@ class SchemaChangesTest extends TwoDatabases {
   @CsvSource(
       delimiter = '|',
       value = {
-        "ALTER TABLE t RENAME COLUMN n TO k       | it no longer has column \"n\" integer",
-        "ALTER TABLE t DROP COLUMN n              | it no longer has column \"n\" integer",
-        "ALTER TABLE t ALTER COLUMN n TYPE bigint | it now has column \"n\" bigint",
-        "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (n) | it now has key (\"n\")"
+        "ALTER TABLE t RENAME COLUMN n TO k       | column \"n\" was",
+        "ALTER TABLE t DROP COLUMN n              | column \"n\" was",
+        "ALTER TABLE t ALTER COLUMN n TYPE bigint | went from integer to bigint",
+        "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (n) | its key is now (n)"
       })
   void otherColumnsStopTheRunEvenWithNoRowAfterThem(String change, String said) {
     List<String> before = rows(target, "t");
@@ -65,10 +65,8 @@ class SchemaChangesTest extends TwoDatabases {
       strings = {
         "ALTER TABLE t ADD COLUMN c int DEFAULT 7",
         "ALTER TABLE t ALTER COLUMN n TYPE int USING n + 1",
-        "ALTER TABLE t DROP COLUMN n, ADD COLUMN n int",
         "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, m mood, n int); INSERT INTO t VALUES (9, 'sad', 9)",
         "ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'",
-        "ALTER TABLE t ADD COLUMN c int; UPDATE t SET n = 0, c = 1; ALTER TABLE t DROP COLUMN c",
         """
         DO $$ DECLARE p name := (SELECT pubname FROM pg_publication); BEGIN
           EXECUTE format('ALTER PUBLICATION %I SET TABLE t WHERE (id > 1)', p);

@@ -183,7 +183,7 @@ class ReplicatedTest {
     assertThat(target.lines("SELECT * FROM public.t")).containsExactly("1|1|1|7", "2|2|2|8");
 
     source.execute("ALTER TABLE t DROP old, ALTER n TYPE bigint", "UPDATE t SET n = 5000000000");
-    assertRefused("strategy=merge", "it no longer has column \"old\"", "--reload");
+    assertRefused("strategy=merge", "\"old\" was dropped", "--reload");
     once("on_schema_change=sync_all_columns");
     assertThat(target.lines("SELECT * FROM public.t"))
         .containsExactly("1|5000000000|7", "2|5000000000|8");
@@ -294,7 +294,7 @@ class ReplicatedTest {
     assertThatThrownBy(() -> once(history))
         .hasMessageContainingAll("lacks its old values", "REPLICA IDENTITY FULL");
     source.execute("ALTER TABLE t ADD c int");
-    assertRefused(history, "it now has column \"c\"", "--reload");
+    assertRefused(history, "\"c\" integer was added", "--reload");
     assertThat(target.lines("SELECT id, alt, _is_current FROM public.t"))
         .containsExactly("1|1|t", "2|2|t");
   }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.Log;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.postgres.internal.Server;
 import java.time.Duration;
@@ -22,18 +24,61 @@ import org.jspecify.annotations.Nullable;
  */
 final class CatalogWatch {
   private final Server server;
+  private final Log.Request request;
   private final String slot;
+  private final boolean ofStream;
+  private final Map<TableName, Lift> lifts = new HashMap<>();
   private final Map<TableName, Shape> shapes = new LinkedHashMap<>();
   private final Map<TableName, String> changed = new LinkedHashMap<>();
   private final Map<Long, SourceTable> byLeaf = new HashMap<>();
 
   private Map<TableName, SourceTable> current = Map.of();
 
-  CatalogWatch(Server server, String slot, Map<TableName, String> stored) {
+  /** The last transaction of the log that is known to hide no ALTER from us. */
+  private long settled;
+
+  /** Takes whether the request's shapes are a stream's, which reads on across schema changes. */
+  CatalogWatch(Server server, Log.Request request, boolean ofStream) {
     this.server = server;
-    this.slot = slot;
-    stored.forEach((name, shape) -> shapes.put(name, Shape.parse(shape)));
+    this.request = request;
+    this.slot = request.slot();
+    this.ofStream = ofStream;
+    request.shapes().forEach((name, shape) -> shapes.put(name, Shape.parse(name, shape)));
     verify();
+    Log.Lifting lifting = request.lifting();
+    if (lifting != null) {
+      for (Map.Entry<TableName, String> former : lifting.former().entrySet()) {
+        SourceTable now = requireNonNull(current.get(former.getKey()));
+        lift(Succession.of(former.getValue(), now), Place.parse(lifting.until()).lsn());
+      }
+    }
+  }
+
+  private void lift(Succession succession, long until) {
+    TableName name = succession.now().name();
+    String reason = succession.unexplained();
+    if (reason != null) {
+      throw new Doubt.Raised(new Doubt(name, reason, Doubt.About.ROWS));
+    }
+    Table read =
+        request.tables().stream().filter(each -> each.name().equals(name)).findAny().orElseThrow();
+    Table now = succession.now().table();
+    for (Column column : read.columns()) {
+      int index = now.indexOf(column.name());
+      if (index < 0 || now.columns().get(index).kind() != column.kind()) {
+        throw new Doubt.Raised(
+            new Doubt(name, succession.change().summary(), Doubt.About.DEFINITION));
+      }
+    }
+    lifts.put(name, new Lift(server, succession, until, read.binary()));
+  }
+
+  /**
+   * Returns what gives a commit's rows their table's present columns, or null if they have them.
+   */
+  @Nullable Lift liftOf(TableName table, Commit commit) {
+    Lift lift = lifts.get(table);
+    return lift != null && lift.covers(commit) ? lift : null;
   }
 
   void verify() {
@@ -43,11 +88,16 @@ final class CatalogWatch {
     for (Map.Entry<TableName, Shape> known : shapes.entrySet()) {
       SourceTable table = now.get(known.getKey());
       Doubt doubt = known.getValue().doubt(known.getKey(), table);
-      if (doubt != null) {
-        throw new Doubt.Raised(doubt);
+      boolean lifted = ofStream && doubt != null && doubt.isOfDefinition();
+      boolean passed =
+          doubt == null || (doubt.about() == Doubt.About.DETAIL && request.lifting() == null);
+      if (!lifted && !passed) {
+        throw new Doubt.Raised(requireNonNull(doubt));
       }
       Shape shape = Shape.of(requireNonNull(table));
-      if (!shape.equals(known.setValue(shape))) {
+      if (lifted) {
+        lift(new Succession(known.getValue(), shape, table), Long.MAX_VALUE);
+      } else if (!shape.equals(known.setValue(shape))) {
         changed.put(known.getKey(), shape.toString());
       }
       table.leaves().forEach(leaf -> byLeaf.put(leaf.oid(), table));
@@ -58,8 +108,15 @@ final class CatalogWatch {
   @Nullable SourceTable tableOf(long leaf, Commit inLog) {
     if (!byLeaf.containsKey(leaf)) {
       // It may be a partition that this very transaction has made.
-      awaitVisible(inLog);
+      awaitVisible(inLog, false);
       verify();
+    } else if (settled != inLog.version()) {
+      // Its rows may follow an ALTER of its own, which the next look at the catalog must see.
+      awaitVisible(inLog, true);
+      settled = inLog.version();
+      if (ofStream) {
+        verify();
+      }
     }
     return byLeaf.get(leaf);
   }
@@ -95,10 +152,16 @@ final class CatalogWatch {
   }
 
   /** A commit is in the log before others see it: for long, if it waits for a standby. */
-  private void awaitVisible(Commit commit) {
+  private void awaitVisible(Commit commit, boolean onlyIfItAlters) {
     String running =
-        "SELECT EXISTS (SELECT FROM pg_locks WHERE transactionid = ?::text::xid AND granted)";
-    while (server.call("read the catalog", sql -> sql.is(running, String.valueOf(commit.id())))) {
+        """
+        WITH held AS (SELECT * FROM pg_locks WHERE granted)
+        SELECT EXISTS (SELECT FROM held own JOIN held other USING (virtualtransaction)
+          WHERE own.transactionid = ?::text::xid
+            AND (NOT ? OR (other.locktype = 'relation' AND other.mode = 'AccessExclusiveLock')))
+        """;
+    String id = String.valueOf(commit.id());
+    while (server.call("read the catalog", sql -> sql.is(running, id, onlyIfItAlters))) {
       Retry.pause(Duration.ofMillis(20));
     }
   }

@@ -116,7 +116,9 @@ final class Decoder {
     long oid = oid(message);
     SourceTable table = catalog.tableOf(oid, requireNonNull(commit));
     if (table != null) {
-      relations.put(oid, new LogRelation(message, requireNonNull(tables.get(table.name())), table));
+      Table read = requireNonNull(tables.get(table.name()));
+      Lift lift = catalog.liftOf(table.name(), requireNonNull(commit));
+      relations.put(oid, new LogRelation(message, read, table, oid, lift));
     } else if (needsEveryChange) {
       strays.put(oid, catalog.formerParents(oid, LogRelation.columns(message)));
     }
@@ -150,13 +152,13 @@ final class Decoder {
     }
     Table table = relation.table();
     if (!relation.matches()) {
-      throw doubt(table, "had other columns for a time");
+      throw doubt(table, "had other columns for a time, and the log does not say which they were");
     }
-    if (type != 'I' && !relation.isIdentified()) {
-      throw doubt(table, "had another replica identity for a time");
+    if (type != 'I' && !relation.isIdentified(requireNonNull(commit))) {
+      throw doubt(table, "had another key or replica identity for a time");
     }
     byte tuple = message.get();
-    byte[] first = relation.read(message, tuple == 'K', rows);
+    byte[] first = read(relation, message, tuple == 'K');
     if (type == 'I') {
       emit(table, RowChange.Op.INSERT, first, null, out);
     } else if (type == 'D') {
@@ -165,8 +167,16 @@ final class Decoder {
       emit(table, RowChange.Op.UPDATE_AFTER, first, null, out);
     } else {
       message.get();
-      update(table, first, tuple == 'O', relation.read(message, false, rows), out);
+      update(table, first, tuple == 'O', read(relation, message, false), out);
     }
+  }
+
+  private byte[] read(LogRelation relation, ByteBuffer message, boolean keyOnly) {
+    byte[] row = relation.read(message, keyOnly, rows);
+    if (!relation.knowsLabels(row)) {
+      throw doubt(relation.table(), "holds an enum whose labels were renamed");
+    }
+    return row;
   }
 
   /** Emits an update for which the log holds the old row, or else the old key. */
@@ -203,6 +213,9 @@ final class Decoder {
       long oid = oid(message);
       LogRelation relation = followed(oid);
       if (relation != null) {
+        if (relation.mayPrecedeKey(requireNonNull(commit))) {
+          throw doubt(relation.table(), "was truncated around a change of its key");
+        }
         emptied.computeIfAbsent(relation.table(), table -> new HashSet<>()).add(oid);
       }
     }

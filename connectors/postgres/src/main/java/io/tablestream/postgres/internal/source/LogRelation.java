@@ -3,55 +3,116 @@ package io.tablestream.postgres.internal.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A table or partition as the log describes it, matched to the table that its rows belong to. */
 final class LogRelation {
   private final Table table;
+  private final @Nullable Lift lift;
+  private final boolean full;
   private final boolean matches;
-  private final boolean identified;
+  private final boolean hasKey;
 
-  /** For each of the table's columns, its place in the log's tuples, or -1. */
+  /** For each of the table's columns, its place in the log's tuples, or {@link Lineage#ABSENT}. */
   private final int[] inTuple;
 
+  /** For each, the field that stands in where the tuples lack it. */
+  private final byte[][] standIns;
+
+  private final Map<Integer, Set<ByteBuffer>> labels = new HashMap<>();
   private final int[] starts;
   private final boolean[] isKey;
 
-  /** Reads the rest of a Relation message, after its OID. */
-  LogRelation(ByteBuffer message, Table table, SourceTable catalog) {
+  /**
+   * Reads the rest of a Relation message, after its OID.
+   *
+   * @param table some or all of the catalog's columns, by name
+   * @param lift null if the rows must have the catalog's columns
+   */
+  LogRelation(ByteBuffer message, Table table, SourceTable catalog, long oid, @Nullable Lift lift) {
     this.table = table;
+    this.lift = lift;
     text(message); // The schema and the name: the OID decides.
     text(message);
-    boolean full = message.get() == 'f';
+    full = message.get() == 'f';
     starts = new int[message.getShort()];
-    inTuple = new int[table.columns().size()];
-    Arrays.fill(inTuple, -1);
-    boolean same = starts.length == table.columns().stream().filter(Column::logged).count();
+    List<Lineage.Logged> logged = new ArrayList<>();
     Set<Integer> identity = new HashSet<>();
     for (int i = 0; i < starts.length; i++) {
-      boolean inIdentity = (message.get() & 1) != 0;
-      int column = table.indexOf(text(message));
-      long type = Integer.toUnsignedLong(message.getInt());
-      message.getInt(); // The modifier, a change of which the catalog shows.
-      if (column < 0 || catalog.attributes().get(column).typeOid() != type) {
-        same = false;
-      } else {
-        inTuple[column] = i;
+      if ((message.get() & 1) != 0) {
+        identity.add(i);
       }
-      if (inIdentity) {
-        identity.add(column);
+      logged.add(new Lineage.Logged(text(message), Integer.toUnsignedLong(message.getInt())));
+      message.getInt(); // The modifier, a change of which the catalog shows.
+    }
+    int[] places =
+        lift == null || lift.keepsColumns() ? asNow(logged, catalog, oid) : lift.match(logged);
+    matches = places != null;
+    inTuple = new int[table.columns().size()];
+    standIns = new byte[inTuple.length][];
+    for (int i = 0; i < inTuple.length; i++) {
+      Column column = table.columns().get(i);
+      int index = catalog.table().indexOf(column.name());
+      inTuple[i] = places == null ? Lineage.ABSENT : places[index];
+      standIns[i] = standIn(column, lift);
+      Set<ByteBuffer> allowed = lift == null ? null : lift.labels(index);
+      if (allowed != null && inTuple[i] != Lineage.ABSENT) {
+        labels.put(i, allowed);
       }
     }
-    matches = same;
-    identified = full || (table.isKeyed() && identity.equals(Set.copyOf(table.key())));
+    hasKey =
+        table.isKeyed()
+            && identity.equals(
+                table.key().stream().map(i -> inTuple[i]).collect(Collectors.toSet()));
     isKey = new boolean[inTuple.length];
     table.key().forEach(column -> isKey[column] = true);
+  }
+
+  /** Names decide only where the order does not: two of them may have been swapped for a time. */
+  private static int @Nullable [] asNow(List<Lineage.Logged> logged, SourceTable now, long oid) {
+    boolean aligned =
+        now.leaves().stream().filter(leaf -> leaf.oid() == oid).allMatch(now::isAligned);
+    List<String> names = logged.stream().map(Lineage.Logged::name).toList();
+    int[] places = new int[now.attributes().size()];
+    int found = 0;
+    for (int i = 0; i < places.length; i++) {
+      Column column = now.table().columns().get(i);
+      places[i] = Lineage.ABSENT;
+      if (column.logged()) {
+        places[i] = aligned ? found : names.indexOf(column.name());
+        found++;
+        if (places[i] < 0
+            || places[i] >= logged.size()
+            || !Lineage.readsAlike(
+                logged.get(places[i]).type(), now.attributes().get(i).typeOid())) {
+          return null;
+        }
+      }
+    }
+    return found == logged.size() ? places : null;
+  }
+
+  private static byte[] standIn(Column column, @Nullable Lift lift) {
+    RowBuilder field = new RowBuilder(Integer.BYTES);
+    byte[] fill = lift == null ? null : lift.fill(column.name());
+    if (fill != null) {
+      field.add(fill, 0, fill.length);
+    } else {
+      field.length(column.logged() ? Rows.NULL : Rows.UNKNOWN);
+    }
+    return field.take();
   }
 
   /** Reads the names of the columns from the rest of a Relation message, after its OID. */
@@ -82,14 +143,38 @@ final class LogRelation {
     return table;
   }
 
-  /** Returns whether the log's columns are the table's. */
+  /** Returns whether it is known which column each of the log's values is of. */
   boolean matches() {
     return matches;
   }
 
-  /** Returns whether its updates and deletes say which row they mean. */
-  boolean isIdentified() {
-    return identified;
+  /** Returns whether a commit may be from a time when the table's key did not hold. */
+  boolean mayPrecedeKey(Commit commit) {
+    return lift != null && lift.isRekeyed() && table.isKeyed() && lift.covers(commit);
+  }
+
+  /**
+   * Returns whether a commit's updates and deletes say which row they mean. Whole old rows do not
+   * tell whether a new key held yet.
+   */
+  boolean isIdentified(Commit commit) {
+    return full ? !mayPrecedeKey(commit) : hasKey;
+  }
+
+  /** Returns whether a row holds no enum label that has since been renamed. */
+  boolean knowsLabels(byte[] row) {
+    if (labels.isEmpty()) {
+      return true;
+    }
+    for (Map.Entry<Integer, Set<ByteBuffer>> column : labels.entrySet()) {
+      int field = Rows.field(row, 0, column.getKey());
+      int length = Rows.length(row, field);
+      if (length >= 0
+          && !column.getValue().contains(ByteBuffer.wrap(row, Rows.value(field), length))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /**
@@ -98,7 +183,10 @@ final class LogRelation {
    * @param keyOnly whether the tuple's NULLs outside the key stand for values that it lacks
    */
   byte[] read(ByteBuffer message, boolean keyOnly, RowBuilder row) {
-    message.getShort();
+    if (message.getShort() != starts.length) {
+      throw new IllegalStateException(
+          "The log holds a row of " + table.name() + " with other columns than it has announced");
+    }
     for (int i = 0; i < starts.length; i++) {
       starts[i] = message.position();
       byte form = message.get();
@@ -109,18 +197,26 @@ final class LogRelation {
     }
     row.begin(inTuple.length);
     for (int column = 0; column < inTuple.length; column++) {
-      boolean absent = inTuple[column] < 0 || (keyOnly && !isKey[column]);
-      int start = absent ? -1 : starts[inTuple[column]];
-      byte form = absent ? (byte) 'u' : message.get(start);
-      if (form == 'u' || form == 'n') {
-        row.length(form == 'n' ? Rows.NULL : Rows.UNKNOWN);
-      } else if ((form == 'b') == table.binary()) {
-        row.copy(message.array(), message.arrayOffset() + start + 1);
+      if (keyOnly && !isKey[column]) {
+        row.length(Rows.UNKNOWN);
+      } else if (inTuple[column] == Lineage.ABSENT) {
+        row.copy(standIns[column], 0);
       } else {
-        throw new IllegalStateException(
-            "The log holds a value of " + table.name() + " in the form '" + (char) form + "'");
+        copy(message, starts[inTuple[column]], row);
       }
     }
     return row.take();
+  }
+
+  private void copy(ByteBuffer message, int start, RowBuilder row) {
+    byte form = message.get(start);
+    if (form == 'u' || form == 'n') {
+      row.length(form == 'n' ? Rows.NULL : Rows.UNKNOWN);
+    } else if ((form == 'b') == table.binary()) {
+      row.copy(message.array(), message.arrayOffset() + start + 1);
+    } else {
+      throw new IllegalStateException(
+          "The log holds a value of " + table.name() + " in the form '" + (char) form + "'");
+    }
   }
 }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Arrears;
 import io.tablestream.internal.spi.Cursor;
@@ -41,6 +43,8 @@ public final class PostgresHistory implements History {
   private final Map<String, String> pinned = new HashMap<>();
 
   private final List<Server> holders = new ArrayList<>();
+
+  private boolean lifts;
 
   public PostgresHistory(Server server, Consumer<String> notices) {
     this.server = server;
@@ -190,21 +194,63 @@ public final class PostgresHistory implements History {
   }
 
   @Override
+  public void readRows(
+      String slot, Table table, String name, Cursor kept, Consumer<RowChange> out) {
+    Redefinition change = explain(slot, table.name(), kept.shape()).change();
+    List<Integer> asked =
+        table.columns().stream().map(c -> change.after().indexOf(c.name())).toList();
+    if (asked.contains(-1)) {
+      throw new Doubt.Raised(new Doubt(table.name(), change.summary(), Doubt.About.DEFINITION));
+    }
+    boolean same = change.keepsColumns() && table.columns().equals(change.after().columns());
+    Consumer<RowChange> lifted =
+        row -> {
+          byte[] values = Rows.select(change.lift(row.row()), asked);
+          out.accept(new RowChange(table, row.op(), values, null, row.commit(), row.sequence()));
+        };
+    readRows(same ? table : change.before(), name, kept.moment(), same ? out : lifted);
+  }
+
+  @Override
+  public void liftRows() {
+    lifts = true;
+  }
+
+  @Override
   public void dropRows(String name) {
     server.run("drop the initial rows " + name, sql -> KeptRows.drop(sql, name));
   }
 
   @Override
   public Current describe(String slot, TableName table, String shape) {
+    Succession succession = explain(slot, table, shape);
+    Table now = succession.now().table();
+    // Rows from before a new key may share it, so they are netted as whole rows.
+    boolean keyless =
+        succession.change().isRekeyed()
+            && succession.now().leaves().stream().allMatch(SourceTable.Relation::fullIdentity);
+    return new Current(
+        keyless
+            ? new Table(table, now.columns(), List.of(), false, now.product(), now.version(), false)
+            : now,
+        succession.later().toString());
+  }
+
+  private Succession explain(String slot, TableName table, String shape) {
     SourceTable now =
         server
             .call("read the catalog", sql -> SourceCatalog.read(sql, slot, List.of(table)))
             .get(table);
-    Doubt doubt = Shape.parse(shape).doubt(table, now);
-    if (doubt != null) {
+    Doubt doubt = Shape.parse(table, shape).doubt(table, now);
+    if (doubt != null && !(lifts ? doubt.isOfDefinition() : doubt.about() == Doubt.About.DETAIL)) {
       throw new Doubt.Raised(doubt);
     }
-    return new Current(requireNonNull(now).table(), Shape.of(now).toString());
+    Succession succession = Succession.of(shape, requireNonNull(now));
+    String reason = succession.unexplained();
+    if (reason != null) {
+      throw new Doubt.Raised(new Doubt(table, reason, Doubt.About.ROWS));
+    }
+    return succession;
   }
 
   @Override
@@ -263,7 +309,8 @@ public final class PostgresHistory implements History {
                   replication,
                   slot(pinned.getOrDefault(slot, slot))
                       .copy(replication, Place.parse(request.place())),
-                  range.end()),
+                  range.end(),
+                  lifts),
           out);
     }
   }

@@ -37,14 +37,16 @@ final class PostgresLog implements Log {
    * Reads the request's slot or a copy of it, on a replication connection that it closes.
    *
    * @param end no commit at or after this LSN is decoded. Only a stream's read has one.
+   * @param lifts see {@link io.tablestream.internal.spi.History#liftRows}
    */
-  PostgresLog(Server server, Request request, Server replication, String slot, long end) {
+  PostgresLog(
+      Server server, Request request, Server replication, String slot, long end, boolean lifts) {
     this.server = server;
     this.end = end;
     this.loadedVersion = request.loaded().values().stream().reduce(0L, Math::max);
     this.lsn = Place.parse(request.place()).lsn();
     this.start = server.call("read the log's position", Place::current);
-    this.catalog = new CatalogWatch(server, request.slot(), request.shapes());
+    this.catalog = new CatalogWatch(server, request, lifts);
     this.decoder = new Decoder(request, catalog, end != Long.MAX_VALUE);
     this.receiver =
         new Receiver(

@@ -1,10 +1,13 @@
 package io.tablestream.postgres.internal.source;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Altered;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Log;
@@ -18,6 +21,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,9 +101,23 @@ public final class PostgresSource implements Source {
     List<Doubt> doubts = new ArrayList<>();
     shapes.forEach(
         (name, shape) ->
-            Optional.ofNullable(Shape.parse(shape).doubt(name, now.get(name)))
+            Optional.ofNullable(Shape.parse(name, shape).doubt(name, now.get(name)))
                 .ifPresent(doubts::add));
     return doubts;
+  }
+
+  @Override
+  public Map<TableName, Altered> altered(String slot, String place, Map<TableName, String> shapes) {
+    Map<TableName, Altered> altered = new LinkedHashMap<>();
+    if (!shapes.isEmpty()) {
+      server
+          .call("read the catalog", sql -> SourceCatalog.read(sql, slot, shapes.keySet()))
+          .forEach(
+              (name, now) ->
+                  altered.put(
+                      name, Succession.of(requireNonNull(shapes.get(name)), now).altered()));
+    }
+    return altered;
   }
 
   @Override
@@ -221,9 +239,9 @@ public final class PostgresSource implements Source {
 
   static SourceTable unchanged(Table planned, @Nullable SourceTable found) {
     if (found == null
-        || !Shape.define(found.table()).equals(Shape.define(planned))
+        || !found.table().inBinary().equals(planned.inBinary())
         || !found.leaves().stream().allMatch(found::isIdentified)) {
-      throw new Retry(
+      throw Retry.planned(
           "The source table " + planned.name() + " was altered just as the job started.");
     }
     return found;
@@ -265,7 +283,7 @@ public final class PostgresSource implements Source {
   @Override
   public Log log(Log.Request request) {
     Server replication = holder == null ? server.forReplication() : holder;
-    return new PostgresLog(server, request, replication, request.slot(), Long.MAX_VALUE);
+    return new PostgresLog(server, request, replication, request.slot(), Long.MAX_VALUE, false);
   }
 
   @Override

@@ -7,56 +7,78 @@ import static java.util.stream.Collectors.joining;
 import io.tablestream.TableName;
 import io.tablestream.internal.codec.StateFormat;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.support.Names;
-import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.postgres.internal.Attribute;
+import io.tablestream.postgres.internal.Server;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What we keep of a table's catalog entries, to notice the changes that the log does not show. Its
  * text is stored in progress and checkpoints.
  *
- * @param definition its columns and key, a line each
- * @param identity changes when the table, or a column of it, is replaced by one of the same name
+ * @param fields for each of the table's columns, what else the catalog says of it
+ * @param numbers how many columns it has ever had
+ * @param aligned whether all its partitions have their columns in its order
  * @param published names its entry in our publication
- * @param labels a digest of each enum label that it may hold
  */
 record Shape(
-    List<String> definition,
-    String identity,
+    Table table,
+    List<Field> fields,
+    long oid,
+    int numbers,
+    boolean aligned,
     String published,
-    List<String> labels,
     Map<Long, Leaf> leaves) {
+
   private static final int FORMAT = 1;
 
   /** See {@link SourceTable.Relation}. */
   record Leaf(String link, long file, String stamp) {}
 
+  /**
+   * A column's catalog row.
+   *
+   * @param number stays with it through a rename, and is never given to another
+   * @param stamp changes with any ALTER of it
+   * @param labels a digest of each enum label that it may hold
+   */
+  record Field(int number, long type, String stamp, List<String> labels) {}
+
   static Shape of(SourceTable table) {
+    SourceTable.Relation root = table.root();
     Map<Long, Leaf> leaves = new TreeMap<>();
     for (SourceTable.Relation leaf : table.leaves()) {
-      leaves.put(leaf.oid(), new Leaf(link(table, leaf), leaf.file(), leaf.stamp()));
+      leaves.put(leaf.oid(), new Leaf(link(table, leaf), leaf.file(), leaf.columns().stamp()));
+    }
+    List<Field> fields = new ArrayList<>();
+    for (Attribute each : table.attributes()) {
+      fields.add(
+          new Field(
+              each.number(),
+              each.typeOid(),
+              root.columns().stamps().get(each.number() - 1),
+              each.labels().stream().map(Names::digest).toList()));
     }
     return new Shape(
-        define(table.table()),
-        table.root().oid()
-            + "/"
-            + Names.digest(table.attributes().stream().map(Attribute::number).toList().toString()),
-        table.root().published(),
-        table.attributes().stream()
-            .flatMap(each -> each.labels().stream())
-            .distinct()
-            .map(Names::digest)
-            .toList(),
+        table.table(),
+        fields,
+        root.oid(),
+        root.columns().stamps().size(),
+        table.leaves().stream().allMatch(table::isAligned),
+        root.published(),
         leaves);
   }
 
@@ -70,59 +92,48 @@ record Shape(
     return leaf.link() + "@" + leaf.published() + (mayHideWrites ? "#" + storage : "");
   }
 
-  static List<String> define(Table table) {
-    List<String> lines = new ArrayList<>();
-    for (Column column : table.columns()) {
-      lines.add(
-          "column %s %s%s"
-              .formatted(
-                  Sql.quote(column.name()),
-                  column.type(),
-                  column.expression() == null ? "" : " AS " + column.expression()));
+  /** Returns where the column of a number stands, or {@link Redefinition#NEW}. */
+  int indexOf(int number) {
+    for (int i = 0; i < fields.size(); i++) {
+      if (fields.get(i).number == number) {
+        return i;
+      }
     }
-    if (!table.key().isEmpty()) {
-      lines.add(
-          "key (%s)%s"
-              .formatted(Sql.quoteAll(table.keyNames()), table.deferrable() ? " DEFERRABLE" : ""));
-    }
-    return lines;
+    return Redefinition.NEW;
   }
 
-  /**
-   * Returns why the log cannot take a table from this shape to what it is now, or null if it can.
-   */
+  /** Returns what has happened to the table since this shape, or null if nothing that matters. */
   @Nullable Doubt doubt(TableName name, @Nullable SourceTable now) {
     if (now == null) {
       return new Doubt(name, "was dropped or renamed", Doubt.About.EXISTENCE);
     }
     Shape later = of(now);
-    if (!definition.equals(later.definition)) {
-      return new Doubt(name, "has changed: " + difference(later), Doubt.About.DEFINITION);
+    if (equals(later)) {
+      return null;
     }
-    String reason = hiddenChange(later, now);
-    return reason == null ? null : new Doubt(name, reason, Doubt.About.ROWS);
+    Succession succession = new Succession(this, later, now);
+    Redefinition change = succession.change();
+    if (!change.keepsColumns()
+        || change.kept().stream().anyMatch(Redefinition.Kept::isRecomputed)
+        || (oid == later.oid && numbers != later.numbers)) {
+      return new Doubt(name, change.summary(), Doubt.About.DEFINITION);
+    }
+    String reason = succession.unexplained();
+    if (reason != null) {
+      return new Doubt(name, reason, Doubt.About.ROWS);
+    }
+    return change.describe().isEmpty()
+        ? null
+        : new Doubt(name, change.summary(), Doubt.About.DETAIL);
   }
 
-  private String difference(Shape later) {
-    List<String> parts = new ArrayList<>();
-    definition.stream()
-        .filter(line -> !later.definition.contains(line))
-        .forEach(line -> parts.add("it no longer has " + line));
-    later.definition.stream()
-        .filter(line -> !definition.contains(line))
-        .forEach(line -> parts.add("it now has " + line));
-    return parts.isEmpty() ? "its columns are in another order" : String.join("; ", parts);
-  }
-
-  private @Nullable String hiddenChange(Shape later, SourceTable now) {
-    if (!identity.equals(later.identity)) {
-      return "was dropped and made anew, or a column of it was";
+  /** Returns why rows may have changed behind the log's back, whatever the columns; or null. */
+  @Nullable String hiddenChange(Shape later, SourceTable now) {
+    if (oid != later.oid) {
+      return "was dropped and made anew";
     }
     if (!published.equals(later.published)) {
       return "was taken out of its publication, or the publication was changed";
-    }
-    if (!new HashSet<>(later.labels).containsAll(labels)) {
-      return "holds an enum whose labels were renamed";
     }
     if (!later.leaves.keySet().containsAll(leaves.keySet())) {
       return "had a partition detached or dropped";
@@ -146,25 +157,53 @@ record Shape(
     return null;
   }
 
-  static Shape parse(String text) {
+  static Shape parse(TableName name, String text) {
     String[] parts = text.split(";", -1);
     StateFormat.require("A table's shape in progress", Integer.parseInt(parts[0]), FORMAT);
-    Map<Long, Leaf> leaves = new TreeMap<>();
-    for (String leaf : items(parts[5])) {
-      String[] fields = leaf.split(" ", -1);
-      leaves.put(
-          Long.valueOf(fields[0]), new Leaf(fields[1], Long.parseLong(fields[2]), fields[3]));
+    List<Column> columns = new ArrayList<>();
+    List<Field> fields = new ArrayList<>();
+    for (String column : items(parts[1], ",")) {
+      String[] words = column.split(" ", -1);
+      String flags = words[5];
+      columns.add(
+          new Column(
+              URLDecoder.decode(words[0], UTF_8),
+              Kind.valueOf(words[1]),
+              URLDecoder.decode(words[2], UTF_8),
+              Integer.parseInt(words[3]),
+              Integer.parseInt(words[4]),
+              flags.contains("n"),
+              words[6].isEmpty() ? null : URLDecoder.decode(words[6], UTF_8),
+              flags.contains("l"),
+              flags.contains("p"),
+              flags.contains("f")));
+      fields.add(
+          new Field(
+              Integer.parseInt(words[7]),
+              Long.parseLong(words[8]),
+              words[9],
+              items(words[10], "/")));
     }
+    List<Integer> key = items(parts[2], ",").stream().map(Integer::valueOf).toList();
+    String[] own = parts[3].split(" ", -1);
+    Map<Long, Leaf> leaves = new TreeMap<>();
+    for (String leaf : items(parts[5], ",")) {
+      String[] words = leaf.split(" ", -1);
+      leaves.put(Long.valueOf(words[0]), new Leaf(words[1], Long.parseLong(words[2]), words[3]));
+    }
+    int version = Integer.parseInt(own[2]);
     return new Shape(
-        items(parts[1]).stream().map(line -> URLDecoder.decode(line, UTF_8)).toList(),
-        parts[2],
-        parts[3],
-        items(parts[4]),
+        new Table(name, columns, key, own[3].contains("d"), Server.PRODUCT, version, false),
+        fields,
+        Long.parseLong(own[0]),
+        Integer.parseInt(own[1]),
+        own[3].contains("a"),
+        parts[4],
         leaves);
   }
 
-  private static List<String> items(String list) {
-    return list.isEmpty() ? List.of() : List.of(list.split(",", -1));
+  private static List<String> items(String list, String between) {
+    return list.isEmpty() ? List.of() : List.of(list.split(between, -1));
   }
 
   @Override
@@ -172,19 +211,46 @@ record Shape(
     return String.join(
         ";",
         String.valueOf(FORMAT),
-        definition.stream().map(line -> URLEncoder.encode(line, UTF_8)).collect(joining(",")),
-        identity,
+        IntStream.range(0, fields.size()).mapToObj(this::column).collect(joining(",")),
+        table.key().stream().map(String::valueOf).collect(joining(",")),
+        words(oid, numbers, table.version(), flag(table.deferrable(), "d") + flag(aligned, "a")),
         published,
-        String.join(",", labels),
         leaves.entrySet().stream()
             .map(
                 leaf ->
-                    "%s %s %s %s"
-                        .formatted(
-                            leaf.getKey(),
-                            leaf.getValue().link,
-                            leaf.getValue().file,
-                            leaf.getValue().stamp))
+                    words(
+                        leaf.getKey(),
+                        leaf.getValue().link,
+                        leaf.getValue().file,
+                        leaf.getValue().stamp))
             .collect(joining(",")));
+  }
+
+  private String column(int index) {
+    Column column = table.columns().get(index);
+    Field field = fields.get(index);
+    return words(
+        URLEncoder.encode(column.name(), UTF_8),
+        column.kind(),
+        URLEncoder.encode(column.type(), UTF_8),
+        column.precision(),
+        column.scale(),
+        flag(column.nullable(), "n")
+            + flag(column.logged(), "l")
+            + flag(column.portable(), "p")
+            + flag(column.foldsValues(), "f"),
+        URLEncoder.encode(Objects.requireNonNullElse(column.expression(), ""), UTF_8),
+        field.number,
+        field.type,
+        field.stamp,
+        String.join("/", field.labels));
+  }
+
+  private static String flag(boolean set, String letter) {
+    return set ? letter : "";
+  }
+
+  private static String words(Object... words) {
+    return Stream.of(words).map(String::valueOf).collect(joining(" "));
   }
 }

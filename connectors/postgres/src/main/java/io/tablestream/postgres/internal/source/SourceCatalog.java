@@ -3,12 +3,14 @@ package io.tablestream.postgres.internal.source;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Names;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.postgres.internal.Attribute;
 import io.tablestream.postgres.internal.Server;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,8 +54,7 @@ final class SourceCatalog {
           WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END) AS identity,
         (SELECT columns FROM keys WHERE indrelid = c.oid AND indisprimary) AS primary_key,
         EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND NOT indimmediate) AS deferrable,
-        (SELECT left(md5(string_agg(xmin::text, ',' ORDER BY attnum)), 12) FROM pg_attribute
-          WHERE attrelid = c.oid AND attnum > 0) AS stamp,
+        a.*,
         coalesce((SELECT p.xmin || '/' || coalesce(
             (SELECT oid::text FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = c.oid),
             -- What is published with its schema can leave it, or be unlogged, for a time.
@@ -63,7 +64,12 @@ final class SourceCatalog {
               WHERE s.pnpubid = p.oid AND s.pnnspid = c.relnamespace) END
             || '#' || CASE c.reltoastrelid WHEN 0 THEN c.relfilenode ELSE c.reltoastrelid END)
           FROM pg_publication p WHERE p.pubname = ?::name), '') AS published
-      FROM tree t JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
+      FROM tree t JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace,
+        LATERAL (SELECT array_agg(xmin::text ORDER BY attnum) AS stamps,
+            array_agg(attname ORDER BY attnum) FILTER (WHERE NOT attisdropped)::text AS names,
+            array_agg(attname::text ORDER BY attnum) FILTER (WHERE atthasmissing) AS filled,
+            array_agg(array_to_string(attmissingval, '') ORDER BY attnum) FILTER (WHERE atthasmissing) AS fills
+          FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0) a
       ORDER BY t.root, t.oid
       """;
 
@@ -122,10 +128,21 @@ final class SourceCatalog {
         row.getBoolean("deferrable"),
         row.getLong("relfilenode"),
         row.getLong("reltoastrelid"),
-        String.valueOf(row.getString("stamp")),
+        fields(row),
         row.getString("link"),
         row.getBoolean("born"),
         row.getString("published"));
+  }
+
+  private static SourceTable.Fields fields(ResultSet row) throws SQLException {
+    List<String> filled = Sql.array(row, "filled");
+    List<String> fills = Sql.array(row, "fills");
+    Map<String, String> missing = new HashMap<>();
+    for (int i = 0; i < filled.size(); i++) {
+      missing.put(filled.get(i), fills.get(i));
+    }
+    return new SourceTable.Fields(
+        Sql.array(row, "stamps"), Names.digest(String.valueOf(row.getString("names"))), missing);
   }
 
   /** The key is what the log holds of an old row; under a full identity, the primary key. */

@@ -2,8 +2,10 @@ package io.tablestream.postgres.internal.source;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.support.Names;
 import io.tablestream.postgres.internal.Attribute;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -22,7 +24,6 @@ record SourceTable(Table table, List<Attribute> attributes, Relation root, List<
    * @param file its relfilenode, which a rewrite and a TRUNCATE change
    * @param toast the OID of its table of large values, or 0. A rewrite by ALTER TABLE changes it; a
    *     TRUNCATE and a VACUUM FULL do not.
-   * @param stamp changes with any of its columns' catalog rows
    * @param link changes when it, or a parent of it, is detached and attached again
    * @param born whether it was created as a partition, and so was empty when it became one
    * @param published names its entry in our publication; empty if it has none
@@ -39,10 +40,29 @@ record SourceTable(Table table, List<Attribute> attributes, Relation root, List<
       boolean deferrable,
       long file,
       long toast,
-      String stamp,
+      Fields columns,
       String link,
       boolean born,
       String published) {}
+
+  /**
+   * The catalog rows of a relation's columns.
+   *
+   * @param stamps for each column that it has ever had, what changes with that row
+   * @param order a digest of their names in their order
+   * @param missing by name, the text of what rows hold that are older than the column
+   */
+  record Fields(List<String> stamps, String order, Map<String, String> missing) {
+    /** Returns what changes with any of the rows. */
+    String stamp() {
+      return Names.digest(stamps.toString());
+    }
+  }
+
+  /** Returns whether a leaf has its columns in the table's order. */
+  boolean isAligned(Relation leaf) {
+    return leaf.columns.order.equals(root.columns.order);
+  }
 
   TableName name() {
     return table.name();

@@ -1,0 +1,91 @@
+package io.tablestream.postgres.internal.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tablestream.internal.model.Commit;
+import io.tablestream.internal.model.Redefinition;
+import io.tablestream.postgres.internal.Attribute;
+import io.tablestream.postgres.internal.Server;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the rows of an altered table the columns that it has now. */
+final class Lift {
+  private final Succession succession;
+  private final Redefinition change;
+  private final Lineage lineage;
+  private final long until;
+  private final Map<String, byte[]> fills = new HashMap<>();
+
+  /** Takes an LSN from which on all rows have the present columns, and the form of their values. */
+  Lift(Server server, Succession succession, long until, boolean binary) {
+    this.succession = succession;
+    this.change = succession.change();
+    this.lineage = new Lineage(succession.was(), succession.later());
+    this.until = until;
+    for (Attribute column : succession.now().attributes()) {
+      String fill = change.fills().get(column.name());
+      if (fill != null) {
+        fills.put(column.name(), binary ? inBinary(server, column, fill) : fill.getBytes(UTF_8));
+      }
+    }
+  }
+
+  private static byte[] inBinary(Server server, Attribute column, String text) {
+    return server.call(
+        "read the default of " + column.name(),
+        sql -> {
+          // Both names are quoted by the server.
+          String send =
+              sql.text(
+                  "SELECT typsend::text FROM pg_type WHERE oid = ?::bigint::oid", column.typeOid());
+          return sql.one(
+              "SELECT %s(CAST(?::text AS %s))".formatted(send, column.type()),
+              row -> row.getBytes(1),
+              text);
+        });
+  }
+
+  /** Returns whether a commit may be from before the last schema change. */
+  boolean covers(Commit commit) {
+    return commit.version() < until;
+  }
+
+  /** See {@link Lineage#match}. A partition with an order of its own tells too little. */
+  int @Nullable [] match(List<Lineage.Logged> logged) {
+    return succession.was().aligned() && succession.later().aligned()
+        ? lineage.match(logged)
+        : null;
+  }
+
+  boolean keepsColumns() {
+    return change.keepsColumns() && succession.was().numbers() == succession.later().numbers();
+  }
+
+  /** Returns what rows from before a column hold in it; null for NULL. */
+  byte @Nullable [] fill(String column) {
+    return fills.get(column);
+  }
+
+  /** Returns whether the rows at the position may not be unique under the present key. */
+  boolean isRekeyed() {
+    return change.isRekeyed();
+  }
+
+  /**
+   * Returns all labels of a column whose enum has gained some, else null. One of those may have had
+   * another text when a row was written.
+   */
+  @Nullable Set<ByteBuffer> labels(int column) {
+    Attribute attribute = succession.now().attributes().get(column);
+    List<String> labels = change.labels().get(attribute.name());
+    return labels == null || attribute.base().endsWith("[]")
+        ? null
+        : labels.stream().map(UTF_8::encode).collect(Collectors.toSet());
+  }
+}
