@@ -5,6 +5,7 @@ import io.tablestream.internal.spi.Arrears;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.LoadCount;
+import io.tablestream.internal.spi.MessageHistory;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
@@ -121,6 +122,9 @@ final class Monitor implements AutoCloseable {
       history = null;
       IOUtils.closeQuietly(source);
       throw e;
+    }
+    if (source instanceof MessageHistory topics) {
+      reader.countErrors(topics::skipped);
     }
     if (!showsBytes && arrears.unreadBytes() != null) {
       showsBytes = true;

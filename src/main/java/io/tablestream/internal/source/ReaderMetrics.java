@@ -4,6 +4,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Event;
 import io.tablestream.internal.model.LoadRows;
+import io.tablestream.internal.model.Position;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.support.Names;
 import java.util.EnumMap;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -43,6 +45,7 @@ final class ReaderMetrics {
   private volatile long fetchLag = -1;
   private final AtomicLong loadedRows = new AtomicLong();
   private volatile @Nullable Advance advance;
+  private volatile Position start = Position.NONE;
 
   ReaderMetrics(SourceReaderMetricGroup flink, String replication) {
     this.flink = flink;
@@ -65,6 +68,9 @@ final class ReaderMetrics {
       loadedRows.addAndGet(rows.count());
     } else if (event instanceof Advance next) {
       micros = next.asOf();
+      if (advance == null) {
+        start = next.from();
+      }
       advance = next;
     }
     if (micros == 0) {
@@ -106,6 +112,16 @@ final class ReaderMetrics {
       tables.put(name, table);
     }
     (table == null ? others : table).counter(kind).inc(rows);
+  }
+
+  /** Brings the count of errors up to date, from the total at a place. One thread may call it. */
+  void countErrors(ToLongFunction<String> totalAt) {
+    Advance last = advance;
+    if (last != null) {
+      long before = start.isNone() ? 0 : totalAt.applyAsLong(start.place());
+      Counter errors = flink.getNumRecordsInErrorsCounter();
+      errors.inc(Math.max(0, totalAt.applyAsLong(last.to().place()) - before - errors.getCount()));
+    }
   }
 
   /** Returns the last position that was emitted. Any thread may call it. */

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * DeadLetters} the messages that it passes over.
  */
 public interface MessageHistory extends History {
+  /** Returns how many unreadable messages were passed over on the way to a place. */
+  long skipped(String place);
+
   /**
    * Completes a declaration from the topic's messages, and returns the cursor at the earliest.
    *

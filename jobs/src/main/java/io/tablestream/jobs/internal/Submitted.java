@@ -63,7 +63,13 @@ public final class Submitted extends Started {
               }
             });
     try {
-      return new Submitted(env.executeAsync("TableStream " + spec.name()), spec, checked, env);
+      Submitted job =
+          new Submitted(env.executeAsync("TableStream " + spec.name()), spec, checked, env);
+      if (!job.embedded && (spec.address().holdsSecret() || sink.address().holdsSecret())) {
+        notices.accept(
+            "A password stands in an address, so the cluster has got it with the job. ${env:NAME} or ${file:PATH} in its place would keep it out.");
+      }
+      return job;
     } catch (Exception e) {
       run.notices().stopListening();
       throw Failures.find(e);

@@ -106,7 +106,11 @@ class OtherSourcesTest {
     Command.run("status", "--to", target.address()).assertCode(1);
     assertThat(target.lines("SHOW TABLES"))
         .containsExactlyInAnyOrder(
-            "_tablestream_format", "_tablestream_progress", "_tablestream_tables", "items");
+            "_tablestream_format",
+            "_tablestream_progress",
+            "_tablestream_pulses",
+            "_tablestream_tables",
+            "items");
   }
 
   @Test

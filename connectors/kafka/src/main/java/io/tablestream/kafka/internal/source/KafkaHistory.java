@@ -177,6 +177,11 @@ public final class KafkaHistory implements MessageHistory {
     return new Arrears(null, null, unread);
   }
 
+  @Override
+  public long skipped(String place) {
+    return Place.parse(place).skipped();
+  }
+
   /** No slot bounds a read. Whether retention does is for {@link #gap} to say. */
   @Override
   public String earliest(String slot) {
