@@ -1,6 +1,8 @@
 package io.tablestream.jobs;
 
 import io.tablestream.Change;
+import io.tablestream.internal.cut.RowFilter;
+import io.tablestream.internal.model.CutRules;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.source.SourceSpec;
@@ -75,6 +77,7 @@ public final class ChangeSource {
     private boolean latest;
     private @Nullable Instant since;
     private boolean once;
+    private CutRules cuts = CutRules.NONE;
     private long loadRate;
     private @Nullable String publication;
 
@@ -95,6 +98,24 @@ public final class ChangeSource {
     /** Leaves out some of the tables. */
     public Builder excludeTables(String... tables) {
       excluded.addAll(TablePattern.parse(tables));
+      return this;
+    }
+
+    /**
+     * Leaves out columns, each as {@code schema.table.column}, or by its name alone in every table.
+     * Their values never leave the source operator. A column of a key cannot be left out.
+     */
+    public Builder excludeColumns(String... columns) {
+      cuts = cuts.excluding(columns);
+      return this;
+    }
+
+    /**
+     * Takes only the rows of some tables that meet a condition, such as {@code region = 'eu'}. A
+     * row that stops meeting it is deleted. If a table has several conditions, all must hold.
+     */
+    public Builder filter(String tables, String condition) {
+      cuts = cuts.filtering(tables, RowFilter.spell(condition));
       return this;
     }
 
@@ -164,7 +185,8 @@ public final class ChangeSource {
       if (publication != null) {
         address = Connector.of(address).throughPublication(address, publication);
       }
-      Selection selection = new Selection(List.copyOf(tables), List.copyOf(excluded));
+      Selection selection =
+          new Selection(List.copyOf(tables), List.copyOf(excluded), Map.of(), cuts);
       return new ChangeSource(
           new SourceSpec(
               name,

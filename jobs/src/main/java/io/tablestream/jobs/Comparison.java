@@ -1,5 +1,6 @@
 package io.tablestream.jobs;
 
+import io.tablestream.internal.cut.RowFilter;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Address;
 import io.tablestream.jobs.internal.Environments;
@@ -81,6 +82,24 @@ public final class Comparison {
 
     public Builder excludeTables(String... tables) {
       request.exclude(TablePattern.parse(tables));
+      return this;
+    }
+
+    /**
+     * See {@link ChangeSource.Builder#excludeColumns}. What a replication leaves out of a table is
+     * left out without this.
+     */
+    public Builder excludeColumns(String... columns) {
+      request.cut(rules -> rules.excluding(columns));
+      return this;
+    }
+
+    /**
+     * Says which of the input's rows the target should hold; its others are differences. A
+     * replication's filter holds without this. See {@link ChangeSource.Builder#filter}.
+     */
+    public Builder filter(String tables, String condition) {
+      request.cut(rules -> rules.filtering(tables, RowFilter.spell(condition)));
       return this;
     }
 

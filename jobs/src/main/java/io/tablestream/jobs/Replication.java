@@ -145,6 +145,18 @@ public final class Replication {
       return this;
     }
 
+    /** See {@link ChangeSource.Builder#excludeColumns}. */
+    public Builder excludeColumns(String... columns) {
+      source.excludeColumns(columns);
+      return this;
+    }
+
+    /** See {@link ChangeSource.Builder#filter}. */
+    public Builder filter(String tables, String condition) {
+      source.filter(tables, condition);
+      return this;
+    }
+
     /** See {@link ChangeSource.Builder#name}. */
     public Builder name(String name) {
       source.name(name);

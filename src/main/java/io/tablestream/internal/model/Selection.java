@@ -11,7 +11,10 @@ import java.util.Map;
  * @param declared for a topic whose columns the user has declared, its shape and where it starts
  */
 public record Selection(
-    List<TablePattern> included, List<TablePattern> excluded, Map<TableName, Declared> declared)
+    List<TablePattern> included,
+    List<TablePattern> excluded,
+    Map<TableName, Declared> declared,
+    CutRules cuts)
     implements Serializable {
   /**
    * A topic's declaration.
@@ -21,6 +24,6 @@ public record Selection(
   public record Declared(String shape, String place) implements Serializable {}
 
   public Selection(List<TablePattern> included, List<TablePattern> excluded) {
-    this(included, excluded, Map.of());
+    this(included, excluded, Map.of(), CutRules.NONE);
   }
 }

@@ -3,6 +3,7 @@ package io.tablestream.internal.source;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
+import io.tablestream.TableStreamException;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.Event;
@@ -87,6 +88,7 @@ final class Lead implements AutoCloseable {
   private @Nullable String goal;
   private long attempt;
   private Position position = Position.NONE;
+  private Position first = Position.NONE;
   private String startPlace = "";
 
   /** A place after all that was committed when the log was opened, if one was needed. */
@@ -129,8 +131,15 @@ final class Lead implements AutoCloseable {
       if (phase == Phase.CATCHING_UP) {
         requireNonNull(resumption).giveUpIfKept(raised.doubt());
       }
-      throw ledger.doubt(raised.doubt());
+      throw doubt(raised.doubt());
     }
+  }
+
+  private TableStreamException doubt(Doubt doubt) {
+    if (plan != null) {
+      plan.roster().passOver(doubt);
+    }
+    return ledger.doubt(doubt);
   }
 
   private boolean begin(Consumer<Event> out) {
@@ -142,6 +151,7 @@ final class Lead implements AutoCloseable {
     Ledger.Start start = ledger.begin(restored);
     attempt = start.attempt();
     position = start.position();
+    first = position;
 
     Findings findings = new Findings(spec.caller());
     plan = Plan.make(spec, source, ledger, start, findings);
@@ -150,6 +160,8 @@ final class Lead implements AutoCloseable {
       plan.requireMatchingState(spec.name(), start, restored);
     }
     findings.notices().forEach(spec.notices());
+    plan.mistakes().forEach(mistake -> spec.notices().accept(mistake.cause()));
+    plan.roster().publish();
     resumption = new Resumption(source, ledger, plan, attempt);
     resumption.choose(spec.notices());
 
@@ -190,7 +202,7 @@ final class Lead implements AutoCloseable {
     Log reading = log();
     while (!reading.hasReached(marker)) {
       watch.rethrow();
-      if (!reading.poll(change -> out.accept(planned.emitted(change)))) {
+      if (!reading.poll(change -> planned.emit(change, out))) {
         Retry.pause(Duration.ofMillis(5));
       }
     }
@@ -214,7 +226,8 @@ final class Lead implements AutoCloseable {
     Commit commit = new Commit(snapshot.version(), snapshot.micros(), 0, attempt);
     List<Signal.ReadRange> ranges = new ArrayList<>();
     for (Range range : snapshot.ranges()) {
-      ranges.add(new Signal.ReadRange(requireNonNull(tables.get(range.table())), range, commit));
+      Table table = requireNonNull(tables.get(range.table()));
+      ranges.add(new Signal.ReadRange(table, range, commit, plan.cuts().forLoad(table)));
       watch.count(range.table(), new LoadCount(0, 0, range.weight()));
     }
     phase = Phase.LOADING;
@@ -274,7 +287,7 @@ final class Lead implements AutoCloseable {
     } else {
       Log reading = log();
       if (!reading.hasReached(place)) {
-        return reading.poll(change -> out.accept(planned.emitted(change)));
+        return reading.poll(change -> planned.emit(change, out));
       }
       reading.verify();
       place = reading.place();
@@ -300,7 +313,7 @@ final class Lead implements AutoCloseable {
         reading.poll(
             change -> {
               emitted.setPlain(true);
-              out.accept(planned.emitted(change));
+              planned.emit(change, out);
             });
     if (emitted.getPlain()) {
       FailurePoint.LOG_READ.pass();
@@ -310,6 +323,10 @@ final class Lead implements AutoCloseable {
     if (done || beat) {
       reading.verify();
       nextHeartbeat = System.nanoTime() + HEARTBEAT.toNanos();
+    }
+    // Each attempt commits before it gives way to the next, however fast tables are created.
+    if (beat && !spec.once() && watch.isPast(first)) {
+      planned.roster().look(planned.tables());
     }
     // Whoever has marked the log may be waiting for progress to get there.
     if (reading.takeMarked() || done || beat || emitted.getPlain()) {
@@ -343,7 +360,7 @@ final class Lead implements AutoCloseable {
                   planned.tables(),
                   known,
                   loaded,
-                  ledger.needsOldRows(),
+                  ledger.needsOldRows() || !planned.cuts().isEmpty(),
                   wake,
                   former.isEmpty() && ledger.feedsState()
                       ? null
@@ -358,10 +375,14 @@ final class Lead implements AutoCloseable {
       newShapes.putAll(log.takeShapes());
     }
     Position next = position.next(place);
-    out.accept(new Advance(attempt, position, next, asOf, loaded, Map.copyOf(newShapes)));
+    out.accept(new Advance(attempt, position, next, asOf, loaded, stored(newShapes)));
     position = next;
     shapes.putAll(newShapes);
     newShapes.clear();
+  }
+
+  private Map<TableName, String> stored(Map<TableName, String> sourceShapes) {
+    return requireNonNull(plan).cuts().wrap(sourceShapes);
   }
 
   boolean hasEnded() {
@@ -386,14 +407,14 @@ final class Lead implements AutoCloseable {
       try {
         log().verify();
       } catch (Doubt.Raised raised) {
-        throw ledger.doubt(raised.doubt());
+        throw doubt(raised.doubt());
       }
       unverified = false;
     }
     if (phase == Phase.SETTLING) {
       settlingCheckpoint = Math.min(settlingCheckpoint, checkpoint);
     }
-    return ledger.checkpoint(checkpoint, new LogSplit(attempt, position, Map.copyOf(shapes)));
+    return ledger.checkpoint(checkpoint, new LogSplit(attempt, position, stored(shapes)));
   }
 
   void completed(long checkpoint) {

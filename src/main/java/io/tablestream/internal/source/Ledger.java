@@ -12,6 +12,7 @@ import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.support.Problem;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -114,6 +115,9 @@ public interface Ledger extends AutoCloseable {
 
   /** See {@link Loads#forget}. */
   default void forget(TableName table) {}
+
+  /** Notes the tables that a star means and that are not read. */
+  default void skip(Map<TableName, Problem> tables) {}
 
   /** Returns the failure that ends an attempt in which a table has come into doubt. */
   TableStreamException doubt(Doubt doubt);

@@ -1,6 +1,7 @@
 package io.tablestream.internal.source;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Altered;
@@ -12,17 +13,18 @@ import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Problem;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,9 @@ public record Plan(
     Set<TableName> toLoad,
     Set<TableName> toStartEmpty,
     @Nullable String since,
-    Redefining redefining) {
+    Redefining redefining,
+    Roster roster,
+    Cuts cuts) {
 
   /** Looks at source and ledger. The plan may be followed only if no problem was found. */
   public static Plan make(
@@ -57,26 +61,26 @@ public record Plan(
                   start.shapes().get(name),
                   () -> ledger.copyOf(name)));
     }
-    List<Table> tables = source.survey(spec.selection(), slot, findings);
+    Roster roster = new Roster(spec, source, ledger, start);
+    List<Table> tables = roster.survey(findings);
     List<TableName> names = tables.stream().map(Table::name).toList();
-    Map<TableName, Projection> projections = new HashMap<>();
-    for (Table table : tables) {
-      List<String> columns = spec.columns().get(table.name());
-      if (columns != null) {
-        projections.put(table.name(), Projection.of(table, columns, findings));
-      }
-    }
     Set<TableName> asked = ledger.toReload(names, source.defaultSchema(), findings);
     Set<TableName> reload =
         only(names, t -> asked.contains(topics == null ? t : DeadLetters.topicOf(t)));
 
-    Map<TableName, String> following = new LinkedHashMap<>(start.shapes());
+    Map<TableName, String> following = Cuts.unwrap(start.shapes());
     following.keySet().retainAll(new HashSet<>(names));
     following.keySet().removeAll(reload);
     List<Doubt> doubts = new ArrayList<>(source.doubts(slot, following));
     Redefining.Sorter altered = new Redefining.Sorter(ledger, doubts);
     Map<TableName, String> suspects = altered.suspects(names, start.shapes(), following.keySet());
-    sort(source.altered(slot, start.position().place(), suspects), tables, projections, altered);
+    Map<TableName, Altered> found =
+        source.altered(slot, start.position().place(), Cuts.unwrap(suspects));
+    found.values().forEach(each -> Redefining.requireSurveyed(each, tables));
+    Cuts cuts = new Cuts(spec.selection(), source, ledger, tables, start, found, findings);
+    cuts.addDoubts(doubts, following.keySet());
+    Map<TableName, Projection> projections = projections(spec, tables, cuts, findings);
+    sort(cuts, projections, altered);
 
     Set<TableName> unowned = only(names, t -> !start.held().contains(t) && !reload.contains(t));
     Set<TableName> unheld = only(names, t -> !following.containsKey(t));
@@ -106,10 +110,7 @@ public record Plan(
               start.lastRun());
     }
     if (gap != null) {
-      findings.problem(
-          "Replication '%s' cannot go on: %s. Going on would miss changes."
-              .formatted(spec.name(), gap),
-          (topics == null ? Remedy.RELOAD_AFTER_GAP : Remedy.SKIP_GAP).say(spec.caller()));
+      refuseGap(spec, gap, topics == null ? Remedy.RELOAD_AFTER_GAP : Remedy.SKIP_GAP, findings);
     } else {
       judge(doubts, ledger, fit, findings);
     }
@@ -124,11 +125,14 @@ public record Plan(
           Set.of(),
           only(names, t -> !following.containsKey(t)),
           place,
-          Redefining.NONE);
+          Redefining.NONE,
+          roster,
+          cuts);
     }
-    Set<TableName> toStartEmpty = spec.latest() ? unowned : Set.of();
+    Set<TableName> toStartEmpty =
+        only(names, t -> spec.latest() && unowned.contains(t) && !roster.mayBeLater(t));
     // The log holds the columns that are left out too, and those may have no binary form.
-    boolean binary = ledger.isDirect() && fit.binary() && projections.isEmpty();
+    boolean binary = ledger.isDirect() && fit.binary() && projections.isEmpty() && cuts.isEmpty();
     Plan plan =
         new Plan(
             binary ? tables.stream().map(Table::inBinary).toList() : tables,
@@ -137,23 +141,49 @@ public record Plan(
             only(names, t -> !following.containsKey(t) && !toStartEmpty.contains(t)),
             toStartEmpty,
             toStartEmpty.isEmpty() ? null : since(spec, source, following.keySet(), findings),
-            altered.done(findings));
+            altered.done(findings),
+            roster,
+            cuts);
     if (!plan.toLoad.isEmpty() && !plan.startsAnew()) {
       source.surveySnapshot(slot, findings);
     }
     return plan;
   }
 
-  private static void sort(
-      Map<TableName, Altered> found,
-      List<Table> tables,
-      Map<TableName, Projection> projections,
-      Redefining.Sorter altered) {
-    for (Altered each : found.values()) {
-      Redefining.requireSurveyed(each, tables);
-      Projection projection = projections.get(each.change().name());
-      altered.add(each, projection == null ? each.change() : projection.apply(each.change()));
+  private static void refuseGap(SourceSpec spec, String gap, Remedy remedy, Findings findings) {
+    findings.problem(
+        "Replication '%s' cannot go on: %s. Going on would miss changes."
+            .formatted(spec.name(), gap),
+        remedy.say(spec.caller()));
+  }
+
+  private static Map<TableName, Projection> projections(
+      SourceSpec spec, List<Table> tables, Cuts cuts, Findings findings) {
+    Map<TableName, Projection> projections = cuts.projections();
+    for (Table table : tables) {
+      List<String> columns = spec.columns().get(table.name());
+      if (columns != null) {
+        projections.put(table.name(), Projection.of(table, columns, findings));
+      }
     }
+    return projections;
+  }
+
+  private static void sort(
+      Cuts cuts, Map<TableName, Projection> projections, Redefining.Sorter altered) {
+    for (Altered each : cuts.altered().values()) {
+      Projection projection = projections.get(each.change().name());
+      Redefinition emitted = cuts.emitted(each.change().name());
+      if (emitted == null) {
+        emitted = projection == null ? each.change() : projection.apply(each.change());
+      }
+      altered.add(each, emitted);
+    }
+  }
+
+  /** Returns the options that name nothing. They keep a run from starting, and stop none. */
+  public List<Problem> mistakes() {
+    return Stream.concat(roster.mistakes().stream(), cuts.mistakes().stream()).toList();
   }
 
   private static @Nullable String since(
@@ -212,8 +242,16 @@ public record Plan(
     return project(tables, projections);
   }
 
-  /** Returns a change of the log as it is emitted. */
-  RowChange emitted(RowChange change) {
+  /** Passes on what is emitted for a change of the log, if anything is. */
+  void emit(RowChange change, Consumer<? super RowChange> out) {
+    if (cuts.isEmpty()) {
+      out.accept(projected(change));
+    } else {
+      cuts.sift(change, kept -> out.accept(projected(kept)));
+    }
+  }
+
+  private RowChange projected(RowChange change) {
     Projection projection = projections.isEmpty() ? null : projections.get(change.table());
     return projection == null ? change : projection.apply(change);
   }

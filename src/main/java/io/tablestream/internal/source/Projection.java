@@ -33,6 +33,11 @@ record Projection(Table table, List<Integer> indexes) {
     return new Projection(whole, IntStream.range(0, whole.columns().size()).boxed().toList());
   }
 
+  /** Picks columns among which is the key. */
+  static Projection of(Table whole, List<Integer> indexes) {
+    return new Projection(narrow(whole, indexes), indexes);
+  }
+
   private static Table narrow(Table whole, List<Integer> indexes) {
     boolean all = indexes.size() == whole.columns().size();
     List<Column> columns = new ArrayList<>();

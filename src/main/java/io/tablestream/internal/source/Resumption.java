@@ -90,7 +90,8 @@ final class Resumption {
 
   private String selection(TableName table) {
     Table emitted = requireNonNull(tables.get(table));
-    return Names.digest(emitted.columns().toString(), emitted.key().toString());
+    return Names.digest(
+        emitted.columns().toString(), emitted.key().toString(), plan.cuts().of(table).filter());
   }
 
   private String names() {

@@ -1,6 +1,7 @@
 package io.tablestream.internal.source;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.cut.LoadFilter;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Table;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** What readers and the enumerator tell each other. None of it outlives an attempt. */
 sealed interface Signal extends SourceEvent {
   /** To a reader: read this. */
-  record ReadRange(Table table, Range range, Commit snapshot) implements Signal {
+  record ReadRange(Table table, Range range, Commit snapshot, @Nullable LoadFilter filter)
+      implements Signal {
     RangeRead read(Source source, @Nullable Throttle throttle, Consumer<LoadRows> out) {
       AtomicLong rows = new AtomicLong();
       Consumer<LoadRows> emit =
@@ -25,8 +27,12 @@ sealed interface Signal extends SourceEvent {
             rows.addAndGet(block.count());
             out.accept(block);
           };
+      Consumer<LoadRows> kept = filter == null ? emit : filter.into(emit);
       source.read(
-          table, range, snapshot, throttle == null ? emit : block -> throttle.pass(block, emit));
+          filter == null ? table : filter.read(),
+          range,
+          snapshot,
+          throttle == null ? kept : block -> throttle.pass(block, kept));
       FailurePoint.RANGE_READ.pass();
       return new RangeRead(table.name(), new LoadCount(rows.get(), range.weight(), 0));
     }

@@ -23,6 +23,7 @@ final class Watch implements AutoCloseable {
   private final Map<TableName, LoadCount> load = new ConcurrentHashMap<>();
   private @Nullable Thread thread;
   private volatile @Nullable Log log;
+  private volatile long appliedStep = -1;
   private volatile @Nullable RuntimeException failure;
 
   Watch(Ledger ledger, Runnable wake) {
@@ -44,6 +45,7 @@ final class Watch implements AutoCloseable {
       Retry.pause(IN_LOAD);
       while (true) {
         Position applied = ledger.look(attempt, Map.copyOf(load));
+        appliedStep = applied.step();
         Log reading = log;
         if (reading != null && applied.step() >= firstStep) {
           reading.release(applied.place());
@@ -70,6 +72,11 @@ final class Watch implements AutoCloseable {
   /** From now on, releases this log up to what is applied. */
   void release(Log reading) {
     log = reading;
+  }
+
+  /** Returns whether a position after this one was seen to be applied. */
+  boolean isPast(Position position) {
+    return appliedStep > position.step();
   }
 
   /** Throws what the thread has met. */

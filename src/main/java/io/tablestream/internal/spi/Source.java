@@ -5,6 +5,7 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Fatal;
 import java.time.Instant;
 import java.util.List;
@@ -35,6 +36,25 @@ public interface Source extends AutoCloseable {
 
   /** Returns the selected tables, and finds all that keeps them from being read. Reads only. */
   List<Table> survey(Selection selection, String slot, Findings findings);
+
+  /**
+   * Returns the names of the tables that {@link #survey} would look at, at little cost; or null if
+   * a running job is not to look for new ones. Reads only.
+   */
+  default @Nullable List<TableName> names(Selection selection) {
+    return null;
+  }
+
+  /** Like {@link #survey}, for tables that are to join those of the slot. */
+  default List<Table> surveyAdded(List<TableName> tables, String slot, Findings findings) {
+    List<TablePattern> exact = tables.stream().map(TablePattern::exactly).toList();
+    return survey(new Selection(exact, List.of()), slot, findings);
+  }
+
+  /** Returns what would make the log hold a table's whole old rows, or null if it does. */
+  default @Nullable String toLogOldRows(TableName table) {
+    return null;
+  }
 
   /** Finds what keeps a snapshot from being taken beside a slot that goes on. Reads only. */
   void surveySnapshot(String slot, Findings findings);

@@ -120,9 +120,11 @@ public record Preflight(@Nullable Run run, @Nullable Progress progress, Findings
       Ledger.Start start = ledger.peek();
       attempt(
           findings,
-          () ->
-              checkApart(
-                  Plan.make(spec, source, ledger, start, findings), source, target, run, findings));
+          () -> {
+            Plan plan = Plan.make(spec, source, ledger, start, findings);
+            findings.problems().addAll(plan.mistakes());
+            checkApart(plan, source, target, run, findings);
+          });
       if (findings.problems().isEmpty() || look == 3 || ledger.peek().equals(start)) {
         return findings;
       }

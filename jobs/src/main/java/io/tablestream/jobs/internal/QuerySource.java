@@ -6,6 +6,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.codec.EventType;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Column;
+import io.tablestream.internal.model.CutRules;
 import io.tablestream.internal.model.Event;
 import io.tablestream.internal.model.Parcel;
 import io.tablestream.internal.model.Selection;
@@ -254,7 +255,10 @@ public final class QuerySource extends LogSource {
     needed.forEach((table, names) -> columns.put(table, List.copyOf(names)));
     Selection tables =
         new Selection(
-            needed.keySet().stream().map(TablePattern::exactly).toList(), List.of(), topics());
+            needed.keySet().stream().map(TablePattern::exactly).toList(),
+            List.of(),
+            topics(),
+            CutRules.NONE);
     String slot = lastingSlot();
     SourceSpec old = spec();
     serve(

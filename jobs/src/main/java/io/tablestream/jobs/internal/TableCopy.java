@@ -1,6 +1,7 @@
 package io.tablestream.jobs.internal;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.model.CutRules;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.TablePattern;
@@ -111,7 +112,8 @@ public record TableCopy(
             new Selection(
                 List.of(TablePattern.exactly(source)),
                 List.of(),
-                declared == null ? Map.of() : Map.of(source, declared)),
+                declared == null ? Map.of() : Map.of(source, declared),
+                CutRules.NONE),
             columns.isEmpty() ? Map.of() : Map.of(source, List.copyOf(columns)),
             false,
             null,

@@ -65,6 +65,11 @@ final class MongoDbSource implements Source {
     return surveyed;
   }
 
+  @Override
+  public List<TableName> names(Selection selection) {
+    return new Survey(server, new Findings()).make(selection).stream().map(Table::name).toList();
+  }
+
   /** A snapshot is only a cluster time, so there can be any number. */
   @Override
   public void surveySnapshot(String slot, Findings findings) {}

@@ -1,5 +1,6 @@
 package io.tablestream.jobs.internal.compare;
 
+import io.tablestream.internal.cut.Cut;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Strategy;
@@ -29,7 +30,7 @@ final class Matching {
     this.notices = notices;
   }
 
-  Pairing pair(int number, boolean exists, Pairing.@Nullable Feed feed) {
+  Pairing pair(int number, boolean exists, Pairing.@Nullable Feed feed, Cut cut) {
     Strategy strategy = strategy(exists);
     Table logged = feed == null ? null : feed.logged();
     List<String> key = key(strategy, logged);
@@ -40,6 +41,14 @@ final class Matching {
     for (Column column : source.columns()) {
       String name = column.name();
       boolean named = key.contains(name) || asked.contains(name);
+      if (cut.hides(column) && !source.keyNames().contains(name)) {
+        if (named) {
+          throw new Fatal(
+              "The column %s of %s is excluded, so it cannot be compared.".formatted(name, input),
+              "Leave it out of --key and --columns.");
+        }
+        continue;
+      }
       Column held = counterpart(column, target);
       boolean unlogged =
           logged != null
@@ -81,7 +90,8 @@ final class Matching {
         key.isEmpty() ? List.of() : compared,
         order.isEmpty() ? null : source.columns().get(source.indexOf(order.get(0))),
         strategy,
-        feed);
+        feed,
+        cut.filter());
   }
 
   private Fatal unpaired(Column column, @Nullable Column held) {

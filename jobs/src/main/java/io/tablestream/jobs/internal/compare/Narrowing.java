@@ -58,12 +58,16 @@ final class Narrowing {
   }
 
   Operand operand(boolean ofSource) {
+    return operand(ofSource, table.read(ofSource));
+  }
+
+  Operand operand(boolean ofSource, List<Integer> read) {
     // If either side has no key twice, and the sums are equal, then neither has.
     boolean counts =
         ofSource && !table.multiset() && !table.isUnique(true) && !table.isUnique(false);
     return new Operand(
         ofSource ? table.source() : table.target(),
-        table.read(ofSource),
+        read,
         ofSource ? Map.of() : table.strategy().currentRows(),
         parts(hashed, ofSource),
         parts(spread, ofSource),
@@ -79,6 +83,7 @@ final class Narrowing {
   /** Chooses what places rows, and returns the range of all; or null if all must be fetched. */
   @Nullable Ranges start(Sides sides) {
     if (!table.exists()
+        || !table.filter().isEmpty()
         || !sides.canHash()
         || spread.isEmpty()
         || !hashed.stream().allMatch(i -> table.pairs().get(i).hashes())) {

@@ -3,6 +3,7 @@ package io.tablestream.jobs.internal.compare;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.tablestream.internal.cut.RowFilter;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.RowBuilder;
@@ -14,6 +15,10 @@ import io.tablestream.internal.support.Fatal;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param key indexes of pairs. For a multiset, all of them.
  * @param compared the indexes of the other pairs that are compared
  * @param feed the replication that copies the one to the other, if any does
+ * @param filter which of the input's rows count; empty for all
  */
 public record Pairing(
     int number,
@@ -38,7 +44,8 @@ public record Pairing(
     List<Integer> compared,
     @Nullable Column orderBy,
     Strategy strategy,
-    @Nullable Feed feed)
+    @Nullable Feed feed,
+    String filter)
     implements Serializable {
 
   /**
@@ -96,6 +103,34 @@ public record Pairing(
       read.add(table.indexOf(orderBy.name()));
     }
     return read;
+  }
+
+  /** Gives the input's rows that the filter passes. It is judged here, as a replication does. */
+  void fetchFiltered(BiConsumer<List<Integer>, Consumer<byte[]>> fetch, Consumer<byte[]> out) {
+    List<Integer> wanted = read(true);
+    Set<Integer> needed = new TreeSet<>(wanted);
+    needed.addAll(new RowFilter(filter, source).columns());
+    List<Integer> all = List.copyOf(needed);
+    List<Column> columns = all.stream().map(source.columns()::get).toList();
+    RowFilter bound =
+        new RowFilter(
+            filter,
+            new Table(
+                source.name(),
+                columns,
+                List.of(),
+                false,
+                source.product(),
+                source.version(),
+                false));
+    List<Integer> places = wanted.stream().map(all::indexOf).toList();
+    fetch.accept(
+        all,
+        row -> {
+          if (bound.judge(row) == RowFilter.Verdict.IN) {
+            out.accept(Rows.select(row, places));
+          }
+        });
   }
 
   /** Returns the pairs' values of a row. */

@@ -1,11 +1,14 @@
 package io.tablestream.jobs.internal.compare;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.cut.Cut;
+import io.tablestream.internal.cut.Cutter;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Comparing;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Source;
@@ -70,7 +73,7 @@ public final class Planning {
         file,
         List.of(
             new Matching(request, file.toString(), file.table(), table, notices)
-                .pair(0, true, null)));
+                .pair(0, true, null, Cut.NONE)));
   }
 
   private ComparePlan ofTables(Address from) {
@@ -86,6 +89,7 @@ public final class Planning {
       Map<TableName, TableName> taken = new HashMap<>();
       Set<String> said = new HashSet<>();
       List<Pairing> pairings = new ArrayList<>();
+      Cutter cutter = cutter(source);
       for (TableName name : names) {
         Table table = source.describe(name);
         if (table == null) {
@@ -120,10 +124,47 @@ public final class Planning {
                 : requireTarget(copy);
         pairings.add(
             new Matching(request, name.toString(), table, held, notices)
-                .pair(pairings.size(), !creates, feed));
+                .pair(pairings.size(), !creates, feed, cut(cutter, table, copy, replications)));
       }
       return new ComparePlan(request, null, pairings);
     }
+  }
+
+  private Cutter cutter(Store source) {
+    Cutter cutter = new Cutter(request.cuts(), source.tables(), source.defaultSchema());
+    if (!cutter.unused().isEmpty()) {
+      throw new Fatal(
+          "A filter or an excluded column names %s, and the source has no such table."
+              .formatted(cutter.unused().get(0)),
+          "Name it as in --tables, or remove the option.");
+    }
+    return cutter;
+  }
+
+  /** What a replication leaves out is left out unasked, or a repair would copy it. */
+  private Cut cut(Cutter cutter, Table table, TableName copy, List<Progress> replications) {
+    Cut stored =
+        replications.stream()
+            .map(each -> each.tables().get(table.name()))
+            .filter(each -> each != null && spelled(each.target()).equals(copy))
+            .map(each -> Cut.of(each.shape()))
+            .findAny()
+            .orElse(null);
+    Findings findings = new Findings();
+    Cut asked = cutter.cut(table, Objects.requireNonNullElse(stored, Cut.NONE), findings);
+    Fatal.ifAny(findings.problems());
+    if (stored == null) {
+      return asked;
+    }
+    if (!asked.filter().isEmpty() && !asked.filter().equals(stored.filter())) {
+      throw new Fatal(
+          "The filter of %s is not that of its replication, which has %s."
+              .formatted(table.name(), stored.filter().isEmpty() ? "none" : stored.filter()),
+          "Leave it out, so that the replication's holds. Or run replicate with it first.");
+    }
+    Set<Cut.Excluded> excluded = new HashSet<>(stored.excluded());
+    excluded.addAll(asked.excluded());
+    return new Cut(Set.copyOf(excluded), stored.filter());
   }
 
   /** A star means what it means to a replication: no view, and no partition beside its parent. */
@@ -255,6 +296,7 @@ public final class Planning {
           }
           return null; // Its next run replaces all rows.
         }
+        shape = Cut.shapeOf(shape);
         return new Pairing.Feed(
             progress.name(),
             progress.slot(),

@@ -197,7 +197,11 @@ public final class Prover implements AutoCloseable {
     }
     sides.both(
         side -> {
-          if (side.isSource() || table.exists()) {
+          if (side.isSource() && !table.filter().isEmpty()) {
+            table.fetchFiltered(
+                (read, rows) -> side.fetch(own.narrowing.operand(true, read), null, rows),
+                row -> add(table, own, true, 0, row, entries));
+          } else if (side.isSource() || table.exists()) {
             side.fetch(
                 own.narrowing.operand(side.isSource()),
                 own.ranges,

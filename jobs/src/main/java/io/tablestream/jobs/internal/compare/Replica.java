@@ -3,6 +3,8 @@ package io.tablestream.jobs.internal.compare;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.cut.RowFilter;
+import io.tablestream.internal.cut.Sieve;
 import io.tablestream.internal.model.Position;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Rows;
@@ -137,16 +139,20 @@ final class Replica implements AutoCloseable {
     }
     Map<TableName, Pairing> byName = new HashMap<>();
     Map<TableName, List<Integer>> fields = new HashMap<>();
+    Map<TableName, Sieve> sieves = new HashMap<>();
     for (Pairing table : tables) {
       Table logged = requireNonNull(feed(table).logged());
       byName.put(logged.name(), table);
       fields.put(
           logged.name(),
           table.pairs().stream().map(pair -> logged.indexOf(pair.source().name())).toList());
+      if (!table.filter().isEmpty()) {
+        List<Integer> shown = requireNonNull(fields.get(logged.name()));
+        sieves.put(
+            logged.name(), new Sieve(logged, new RowFilter(table.filter(), logged), shown, true));
+      }
     }
-    read(
-        place,
-        now.place(),
+    Consumer<RowChange> enter =
         change -> {
           Pairing table = requireNonNull(byName.get(change.table()));
           if (change.isTruncate()) {
@@ -159,6 +165,17 @@ final class Replica implements AutoCloseable {
           RowChange.Op op =
               change.origin() != null && change.op().addsRow() ? RowChange.Op.INSERT : change.op();
           out.accept(table, new Entry(table.sortKey(row, true), Entry.Tag.LOGGED, op.code(), row));
+        };
+    read(
+        place,
+        now.place(),
+        change -> {
+          Sieve sieve = sieves.get(change.table());
+          if (sieve == null) {
+            enter.accept(change);
+          } else {
+            sieve.accept(change, enter);
+          }
           return true;
         });
     place = now.place();

@@ -1,6 +1,7 @@
 package io.tablestream.jobs.internal.compare;
 
 import io.tablestream.internal.edit.Fit;
+import io.tablestream.internal.model.CutRules;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.support.Address;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ public record Request(
     Address to,
     List<TablePattern> tables,
     List<TablePattern> excluded,
+    CutRules cuts,
     @Nullable TablePattern targetTable,
     Map<String, String> options,
     long most)
@@ -100,6 +103,7 @@ public record Request(
     private @Nullable Address to;
     private @Nullable TablePattern targetTable;
     private @Nullable String publication;
+    private CutRules cuts = CutRules.NONE;
     private long most;
 
     /** What may hold a password is never taken for a path, which messages show. */
@@ -145,6 +149,11 @@ public record Request(
       return this;
     }
 
+    public Builder cut(UnaryOperator<CutRules> more) {
+      cuts = more.apply(cuts);
+      return this;
+    }
+
     public Builder targetTable(String table) {
       return targetTable(one(TablePattern.parse(table), "The target table must be one table"));
     }
@@ -175,6 +184,11 @@ public record Request(
       requireChoice(STRATEGY, "merge", "history");
       if (file != null) {
         one(tables, "A file is compared with one table");
+        if (!cuts.equals(CutRules.NONE)) {
+          throw new Fatal(
+              "--filter and --exclude-columns are for a database's tables, and the input is a file.",
+              "Name the columns to compare with --columns.");
+        }
       } else if (options.containsKey(DUPLICATES)) {
         throw new Fatal(
             "A table's rows have no order, so none of its duplicates is the first or the last.",
@@ -196,6 +210,7 @@ public record Request(
           Connector.of(to).pin(to),
           List.copyOf(tables),
           List.copyOf(excluded),
+          cuts,
           targetTable,
           Map.copyOf(options),
           most);

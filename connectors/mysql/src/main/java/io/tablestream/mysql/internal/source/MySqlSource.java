@@ -2,15 +2,12 @@ package io.tablestream.mysql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashMap;
-import java.util.Set;
-import io.tablestream.internal.spi.Altered;
-import io.tablestream.mysql.internal.ddl.Lineage;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Altered;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Log;
@@ -19,10 +16,13 @@ import io.tablestream.internal.spi.Snapshot;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.Gtids;
+import io.tablestream.mysql.internal.ddl.Lineage;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +77,15 @@ public final class MySqlSource implements Source {
   public List<Table> survey(Selection selection, String slot, Findings findings) {
     return server.call(
         "check the tables", sql -> new Survey(sql, server, findings).make(selection));
+  }
+
+  @Override
+  public List<TableName> names(Selection selection) {
+    return server.call(
+        "list the tables",
+        sql ->
+            new Survey(sql, server, new Findings())
+                .select(selection, Survey.candidates(sql).keySet()));
   }
 
   /** A snapshot beside other tables needs no more than any other. */

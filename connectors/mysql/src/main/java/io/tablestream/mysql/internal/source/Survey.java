@@ -168,7 +168,7 @@ final class Survey {
     }
   }
 
-  private List<TableName> select(Selection selection, Set<TableName> all) {
+  List<TableName> select(Selection selection, Set<TableName> all) {
     String database = server.endpoint().database();
     Set<TableName> included = new HashSet<>();
     for (TablePattern pattern : selection.included()) {

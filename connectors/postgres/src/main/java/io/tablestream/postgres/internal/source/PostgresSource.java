@@ -75,6 +75,32 @@ public final class PostgresSource implements Source {
   }
 
   @Override
+  public List<TableName> names(Selection selection) {
+    return server.call(
+        "list the tables", sql -> new Survey(sql, "", new Findings()).select(selection));
+  }
+
+  @Override
+  public List<Table> surveyAdded(List<TableName> tables, String slot, Findings findings) {
+    return server.call(
+        "check the tables", sql -> new Survey(sql, slot, findings).makeAdded(tables));
+  }
+
+  @Override
+  public @Nullable String toLogOldRows(TableName table) {
+    String statements =
+        server
+            .call("read the catalog", sql -> SourceCatalog.read(sql, "", List.of(table)))
+            .values()
+            .stream()
+            .flatMap(found -> found.leaves().stream())
+            .filter(leaf -> !leaf.fullIdentity())
+            .map(leaf -> "ALTER TABLE %s REPLICA IDENTITY FULL;".formatted(Sql.quote(leaf.name())))
+            .collect(Collectors.joining("\n"));
+    return statements.isEmpty() ? null : statements;
+  }
+
+  @Override
   public void surveySnapshot(String slot, Findings findings) {
     server.run(
         "check the slots",
@@ -142,7 +168,11 @@ public final class PostgresSource implements Source {
         sql -> {
           Collection<SourceTable> found =
               unchanged(tables, SourceCatalog.read(sql, slot, names(tables)));
-          republished = new Publication(sql, slot, found).make();
+          Publication publication = new Publication(sql, slot, found);
+          republished = publication.make();
+          if (found.isEmpty()) {
+            publication.dropOthers();
+          }
           return shapes(
               republished
                   ? unchanged(tables, SourceCatalog.read(sql, slot, names(tables)))

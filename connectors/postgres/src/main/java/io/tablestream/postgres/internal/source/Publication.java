@@ -77,6 +77,15 @@ final class Publication {
     checkRights(additions(), findings);
   }
 
+  /** Like {@link #check}, for tables that join others, which {@link #make} will be given too. */
+  void checkJoining(Findings findings) throws SQLException {
+    if (given != null) {
+      given.check(findings);
+    } else {
+      checkRights(additions(), findings);
+    }
+  }
+
   private void checkRights(List<String> statements, Findings findings) throws SQLException {
     if (statements.isEmpty() || wanted.isEmpty()) {
       return;

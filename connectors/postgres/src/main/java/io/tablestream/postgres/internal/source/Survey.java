@@ -53,7 +53,22 @@ final class Survey {
 
   List<Table> make(Selection selection) throws SQLException {
     checkServer();
-    List<TableName> names = select(selection);
+    List<SourceTable> tables = check(select(selection));
+    new Publication(sql, slot, tables).check(findings);
+    return tables.stream().map(SourceTable::table).toList();
+  }
+
+  /** Looks at tables that are to join the publication's others. */
+  List<Table> makeAdded(List<TableName> names) throws SQLException {
+    List<SourceTable> tables = check(names);
+    // Nobody is told to publish a table whose updates would then fail.
+    if (findings.problems().isEmpty()) {
+      new Publication(sql, slot, tables).checkJoining(findings);
+    }
+    return tables.stream().map(SourceTable::table).toList();
+  }
+
+  private List<SourceTable> check(List<TableName> names) throws SQLException {
     Map<TableName, SourceTable> found = SourceCatalog.read(sql, slot, names);
     List<SourceTable> tables = names.stream().map(found::get).filter(Objects::nonNull).toList();
     checkIdentities(tables);
@@ -61,8 +76,7 @@ final class Survey {
       findings.notice(
           "Other tables inherit from " + name + ". Only its own rows are copied under its name.");
     }
-    new Publication(sql, slot, tables).check(findings);
-    return tables.stream().map(SourceTable::table).toList();
+    return tables;
   }
 
   /** Finds what keeps the slot from following one more table, for a stream. */
@@ -152,7 +166,7 @@ final class Survey {
   }
 
   /** A partition is copied under its parent's name if the parent is selected too. */
-  private List<TableName> select(Selection selection) throws SQLException {
+  List<TableName> select(Selection selection) throws SQLException {
     Map<TableName, Candidate> all = new LinkedHashMap<>();
     sql.list(
             CANDIDATES,
