@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A server's address with its references resolved.
@@ -15,8 +17,15 @@ import java.util.regex.Pattern;
  * @param hosts one {@code host[:port]}, or several with commas between
  * @param database empty if the address names none
  * @param parameters the driver's parameters, {@code user} and {@code password} among them
+ * @param timeout how long a connection may show no sign of life: our own parameter {@code timeout}
  */
-public record Endpoint(String hosts, String database, Map<String, String> parameters) {
+public record Endpoint(
+    String hosts, String database, Map<String, String> parameters, Duration timeout) {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(1);
+  private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration LONGEST_TIMEOUT = Duration.ofHours(1);
+  private static final Duration LONGEST_CONNECT = Duration.ofSeconds(10);
+
   private static final Pattern HOST =
       Pattern.compile("(?:[\\w.-]+|\\[[0-9a-fA-F:.]+])(?::(\\d{1,5}))?");
 
@@ -60,7 +69,29 @@ public record Endpoint(String hosts, String database, Map<String, String> parame
       }
     }
     String database = hostsAndDatabase.length > 1 ? decode(hostsAndDatabase[1]) : "";
-    return new Endpoint(hostsAndDatabase[0], database, parameters);
+    Duration timeout = timeout(scheme, parameters.remove("timeout"));
+    return new Endpoint(hostsAndDatabase[0], database, parameters, timeout);
+  }
+
+  /** A wrong value is not shown: behind an unescaped ampersand, it is part of a password. */
+  private static Duration timeout(String scheme, @Nullable String given) {
+    Duration timeout;
+    try {
+      timeout = given == null ? DEFAULT_TIMEOUT : Durations.parse("timeout", given);
+    } catch (Fatal noTime) {
+      timeout = Duration.ZERO;
+    }
+    if (timeout.compareTo(SHORTEST_TIMEOUT) < 0 || timeout.compareTo(LONGEST_TIMEOUT) > 0) {
+      throw new Fatal(
+          "The timeout in a " + scheme + " address is no time from 2s to 1h.",
+          "Write a whole number and a unit, such as timeout=30s.");
+    }
+    return timeout;
+  }
+
+  /** Returns how long a host may take to accept a connection. */
+  public Duration connectTimeout() {
+    return timeout.compareTo(LONGEST_CONNECT) < 0 ? timeout : LONGEST_CONNECT;
   }
 
   /** Percent-encodes one part of an address. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,7 +29,23 @@ class AddressTest {
             new Endpoint(
                 "db1:5433",
                 "my shop",
-                Map.of("user", "app", "password", "pw", "sslmode", "require", "ssl", "")));
+                Map.of("user", "app", "password", "pw", "sslmode", "require", "ssl", ""),
+                Duration.ofMinutes(1)));
+  }
+
+  @Test
+  void theTimeoutIsOursAndReachesNoDriver() {
+    Endpoint endpoint = new Address("mysql://h/d?timeout=5s").endpoint();
+
+    assertThat(endpoint).isEqualTo(new Endpoint("h", "d", Map.of(), Duration.ofSeconds(5)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "30", "0s", "1999ms", "61min", "rest-of-a-password"})
+  void aTimeoutThatIsNoTimeInRangeIsRefusedAndNotShown(String timeout) {
+    assertThatThrownBy(() -> new Address("mysql://h/d?timeout=" + timeout).endpoint())
+        .hasMessageContaining("The timeout in a mysql address is no time from 2s to 1h.")
+        .hasMessageNotContaining("password");
   }
 
   @ParameterizedTest
@@ -41,7 +58,7 @@ class AddressTest {
   @ValueSource(strings = {"db1", "db_1.example.com:5432", "[::1]:5432", "db1:1,db2:2"})
   void hostsAreKeptAsWritten(String hosts) {
     assertThat(new Address("postgresql://" + hosts).endpoint())
-        .isEqualTo(new Endpoint(hosts, "", Map.of()));
+        .isEqualTo(new Endpoint(hosts, "", Map.of(), Duration.ofMinutes(1)));
   }
 
   @ParameterizedTest

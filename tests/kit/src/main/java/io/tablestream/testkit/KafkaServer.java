@@ -55,6 +55,8 @@ public final class KafkaServer implements AutoCloseable {
   private final Path directory = Scratch.create("kafka");
   private final int port = Ports.free();
   private final int securePort = Ports.free();
+  private final int proxiedPort = Ports.free();
+  private final TcpProxy proxy = new TcpProxy(proxiedPort);
   private final AtomicInteger names = new AtomicInteger();
   private final ChildProcess process;
   private final Admin admin;
@@ -95,9 +97,10 @@ public final class KafkaServer implements AutoCloseable {
     process.roles=broker,controller
     node.id=1
     log.dirs=%1$s/data
-    listeners=PLAINTEXT://127.0.0.1:%2$d,SASL_SSL://127.0.0.1:%3$d,CONTROLLER://127.0.0.1:%4$d
+    listeners=PLAINTEXT://127.0.0.1:%2$d,SASL_SSL://127.0.0.1:%3$d,CONTROLLER://127.0.0.1:%4$d,PROXIED://127.0.0.1:%8$d
+    advertised.listeners=PLAINTEXT://127.0.0.1:%2$d,SASL_SSL://127.0.0.1:%3$d,PROXIED://127.0.0.1:%9$d
     controller.listener.names=CONTROLLER
-    listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+    listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT
     controller.quorum.voters=1@127.0.0.1:%4$d
     ssl.keystore.location=%5$s/broker.p12
     ssl.keystore.type=PKCS12
@@ -134,7 +137,9 @@ public final class KafkaServer implements AutoCloseable {
             Ports.free(),
             home,
             PASSWORD,
-            "org.apache.kafka.common.security");
+            "org.apache.kafka.common.security",
+            proxiedPort,
+            proxy.port());
   }
 
   @SuppressWarnings("AddressSelection") // A literal address has only one meaning.
@@ -154,6 +159,11 @@ public final class KafkaServer implements AutoCloseable {
   /** The listener for SASL over TLS, as {@code host:port}. */
   public String secureBrokers() {
     return "127.0.0.1:" + securePort;
+  }
+
+  /** Stands before a second plain listener, whose clients reach the broker only through it. */
+  public TcpProxy proxy() {
+    return proxy;
   }
 
   /** The address of the plain listener. */
@@ -322,6 +332,7 @@ public final class KafkaServer implements AutoCloseable {
     producer.close(Duration.ZERO);
     admin.close(Duration.ZERO);
     process.close();
+    proxy.close();
     Scratch.delete(directory);
   }
 }

@@ -71,7 +71,8 @@ public final class Brokers implements AutoCloseable {
       Admin made =
           make(() -> Admin.create(settings.over(Map.of(), AdminClientConfig.configNames())));
       try {
-        DescribeClusterOptions soon = new DescribeClusterOptions().timeoutMs(CONNECT_MILLIS);
+        int millis = (int) Math.min(CONNECT_MILLIS, endpoint.timeout().toMillis());
+        DescribeClusterOptions soon = new DescribeClusterOptions().timeoutMs(millis);
         clusterId = await("connect", made.describeCluster(soon).clusterId());
       } catch (RuntimeException e) {
         uninterrupted(() -> made.close(Duration.ZERO));

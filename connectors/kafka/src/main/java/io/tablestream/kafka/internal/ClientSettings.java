@@ -58,6 +58,7 @@ final class ClientSettings {
       hosts.add(host.matches(".*:\\d+") ? host : host + ":9092");
     }
     endpoint.parameters().forEach(this::take);
+    limitWaits(endpoint.timeout().toMillis());
     String user = endpoint.parameters().get("user");
     if (user != null) {
       logIn(user, endpoint.parameters().getOrDefault("password", ""));
@@ -76,6 +77,19 @@ final class ClientSettings {
     }
     properties.put("bootstrap.servers", String.join(",", hosts));
     secrets.sort(Comparator.comparing(String::length).reversed());
+  }
+
+  /**
+   * A client gives a silent connection up after half the time-out, and tries another. Calls fail
+   * after all of it, and a message, which may first queue behind others, after twice that.
+   */
+  private void limitWaits(long timeout) {
+    String given =
+        properties.computeIfAbsent("request.timeout.ms", name -> String.valueOf(timeout / 2));
+    long call = given.matches("\\d{1,9}") ? Math.max(timeout, Long.parseLong(given)) : timeout;
+    properties.putIfAbsent("default.api.timeout.ms", String.valueOf(call));
+    properties.putIfAbsent("max.block.ms", String.valueOf(call));
+    properties.putIfAbsent("delivery.timeout.ms", String.valueOf(2 * call));
   }
 
   private void take(String name, String value) {

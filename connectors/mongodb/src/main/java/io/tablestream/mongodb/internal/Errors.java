@@ -6,6 +6,7 @@ import com.mongodb.MongoIncompatibleDriverException;
 import com.mongodb.MongoInterruptedException;
 import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoSocketException;
+import com.mongodb.MongoSocketReadTimeoutException;
 import com.mongodb.MongoTimeoutException;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Fatal;
@@ -57,6 +58,9 @@ final class Errors {
     if (error instanceof MongoTimeoutException) {
       return new Retry(what + ": " + whyNoPrimary(String.valueOf(error.getMessage())), error);
     }
+    if (error instanceof MongoSocketReadTimeoutException) {
+      return new Retry(what + ": it does not answer in time.", error);
+    }
     // What is left has not come from the server: a socket, a name or the pool has failed.
     return new Retry(
         what
@@ -96,6 +100,10 @@ final class Errors {
   private static String whyNoPrimary(String description) {
     if (description.contains("ConnectException")) {
       return "nothing answers there.";
+    }
+    if (description.contains("SocketTimeoutException")
+        || (description.contains("state=CONNECTING") && !description.contains("exception="))) {
+      return "it does not answer in time.";
     }
     if (description.contains("UnknownHostException")) {
       return "the host is unknown.";

@@ -149,6 +149,12 @@ final class Server implements AutoCloseable {
     return MongoClientSettings.builder()
         .applyToClusterSettings(
             cluster -> cluster.serverSelectionTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS))
+        // No command of ours does more than one batch's work, so a long silence is never work.
+        .applyToSocketSettings(
+            socket ->
+                socket
+                    .connectTimeout(endpoint.connectTimeout().toMillis(), TimeUnit.MILLISECONDS)
+                    .readTimeout(endpoint.timeout().toMillis(), TimeUnit.MILLISECONDS))
         .applyConnectionString(text)
         .applyToSslSettings(tls -> Tls.apply(endpoint, tls))
         .applicationName(application)

@@ -5,6 +5,7 @@ import io.tablestream.internal.support.Certificates;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Database;
+import io.tablestream.jdbc.internal.Watchdog;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
@@ -84,6 +85,10 @@ public final class Errors {
 
   /** Returns what the server or the driver has said, in whole sentences. */
   public static String describe(SQLException error) {
+    Optional<String> silence = Watchdog.describe(error);
+    if (silence.isPresent()) {
+      return silence.get();
+    }
     if (has(error, ConnectException.class)) {
       return "nothing answers there.";
     }

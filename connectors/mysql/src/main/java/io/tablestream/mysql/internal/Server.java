@@ -8,6 +8,7 @@ import io.tablestream.internal.support.Endpoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.Watchdog;
 import io.tablestream.mysql.internal.dialect.SqlType;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -35,8 +36,8 @@ public final class Server implements Database {
         net_read_timeout = 2147483, information_schema_stats_expiry = 0
       """;
 
-  private static final String SILENCE = "SET wait_timeout = %1$s, net_read_timeout = %1$s";
-  private static final int SILENT_SECONDS = 60;
+  private static final String SILENCE =
+      "SET wait_timeout = %1$s, net_read_timeout = %1$s, net_write_timeout = %1$s";
   private static final int FOR_EVER = 2147483;
 
   private static final String READING_MODE = "ANSI_QUOTES";
@@ -57,6 +58,7 @@ public final class Server implements Database {
   private final Role role;
   private @Nullable Sql sql;
   private @Nullable Interrupts interrupts;
+  private final Watchdog watchdog = new Watchdog();
 
   public Server(Address address, Role role) {
     this(address.endpoint(), role);
@@ -119,12 +121,16 @@ public final class Server implements Database {
    * Has the server end the session if we fall silent in the middle of the work. The locks of a
    * machine that is lost would else stop every later run until TCP gives up, after hours.
    */
-  private static <T extends @Nullable Object> T promptly(Sql sql, Sql.Work<T> work)
-      throws SQLException {
-    sql.execute(SILENCE.formatted(SILENT_SECONDS));
+  private <T extends @Nullable Object> T promptly(Sql sql, Sql.Work<T> work) throws SQLException {
+    limitSilence(sql);
     try (Ending unused = () -> sql.execute(SILENCE.formatted(FOR_EVER))) {
       return work.run(sql);
     }
+  }
+
+  /** Has the server end the session, and so free its locks, if we are silent for the time-out. */
+  public void limitSilence(Sql sql) throws SQLException {
+    sql.execute(SILENCE.formatted(endpoint.timeout().toSeconds()));
   }
 
   private interface Ending extends AutoCloseable {
@@ -132,11 +138,25 @@ public final class Server implements Database {
     void close() throws SQLException;
   }
 
+  private Connection open() throws SQLException {
+    return driver().connect("jdbc:mysql://" + endpoint.hosts() + "/", properties());
+  }
+
+  /** Hands the connection over from the limit on each read to the watchdog. */
+  private void watch(Sql opened) throws SQLException {
+    Connection connection = opened.connection();
+    Session session = Session.of(opened, this::open);
+    Wire.watch(connection, watchdog);
+    if (!endpoint.parameters().containsKey("socketTimeout")) {
+      connection.setNetworkTimeout(Runnable::run, 0);
+    }
+    watchdog.start(endpoint.timeout(), session, () -> Wire.cut(connection));
+  }
+
   private Sql connect() {
-    String url = "jdbc:mysql://" + endpoint.hosts() + "/";
     Connection connection = null;
     try {
-      connection = driver().connect(url, properties());
+      connection = open();
       Sql opened = new Sql(connection);
       String release = connection.getMetaData().getDatabaseProductVersion();
       if (version(opened) < OLDEST || release.contains("MariaDB")) {
@@ -154,6 +174,7 @@ public final class Server implements Database {
         opened.execute(
             "SET explicit_defaults_for_timestamp = ON, default_tmp_storage_engine = InnoDB");
       }
+      watch(opened);
       return opened;
     } catch (SQLException e) {
       IOUtils.closeQuietly(connection);
@@ -182,7 +203,8 @@ public final class Server implements Database {
   /** Returns the driver's settings, the user and the password among them. */
   public Properties properties() {
     Properties properties = new Properties();
-    properties.setProperty("connectTimeout", "10000");
+    properties.setProperty("connectTimeout", String.valueOf(endpoint.connectTimeout().toMillis()));
+    properties.setProperty("socketTimeout", String.valueOf(endpoint.timeout().toMillis()));
     properties.setProperty("connectionAttributes", "program_name:tablestream");
     Optional.ofNullable(System.getenv("MYSQL_PWD"))
         .ifPresent(password -> properties.put("password", password));
@@ -232,6 +254,7 @@ public final class Server implements Database {
     if (interrupts != null) {
       interrupts.close();
     }
+    watchdog.close();
   }
 
   @Override

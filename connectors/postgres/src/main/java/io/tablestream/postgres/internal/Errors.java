@@ -8,6 +8,7 @@ import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
+import io.tablestream.jdbc.internal.Watchdog;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
@@ -113,6 +115,10 @@ public final class Errors {
 
   /** Returns what the server or the driver has said, in whole sentences. */
   public static String describe(SQLException error) {
+    Optional<String> silence = Watchdog.describe(error);
+    if (silence.isPresent()) {
+      return silence.get();
+    }
     if (error.getCause() instanceof ConnectException) {
       return "nothing answers there."; // The driver repeats the address, and adds its own advice.
     }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.nio.channels.SocketChannel;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -13,18 +12,18 @@ import org.jspecify.annotations.Nullable;
  * kills the task manager if the task does not end.
  */
 public final class InterruptibleSockets extends SocketFactory {
-  private static final ThreadLocal<Socket> LAST = new ThreadLocal<>();
+  private static final ThreadLocal<WatchedSocket> LAST = new ThreadLocal<>();
 
   /** Returns the socket that this thread made last, once. */
-  static @Nullable Socket takeLast() {
-    Socket last = LAST.get();
+  static @Nullable WatchedSocket takeLast() {
+    WatchedSocket last = LAST.get();
     LAST.remove();
     return last;
   }
 
   @Override
   public Socket createSocket() throws IOException {
-    Socket socket = SocketChannel.open().socket();
+    WatchedSocket socket = new WatchedSocket();
     LAST.set(socket);
     return socket;
   }

@@ -7,7 +7,7 @@ import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
-import java.net.Socket;
+import io.tablestream.jdbc.internal.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Locale;
@@ -64,7 +64,7 @@ public final class Server implements Database {
   private final Role role;
   private final boolean replication;
   private @Nullable Sql sql;
-  private @Nullable Socket socket;
+  private @Nullable WatchedSocket socket;
 
   Server(Address address, Role role) {
     this(address.endpoint(), role, false);
@@ -116,7 +116,7 @@ public final class Server implements Database {
   }
 
   /** Returns the socket under the connection, unless the user has chosen a socket factory. */
-  public @Nullable Socket socket() {
+  public @Nullable WatchedSocket socket() {
     return socket;
   }
 
@@ -128,17 +128,25 @@ public final class Server implements Database {
     return work.run(sql);
   }
 
-  private Sql connect() {
+  private Connection open() throws SQLException {
     String url =
         "jdbc:postgresql://" + endpoint.hosts() + "/" + Endpoint.encode(endpoint.database());
-    Connection connection = null;
     try {
       // Not through DriverManager, which may not see a driver in a job's class loader.
-      connection = new org.postgresql.Driver().connect(url, properties());
-      socket = InterruptibleSockets.takeLast();
+      Connection connection = new org.postgresql.Driver().connect(url, properties());
       if (connection == null) {
         throw new Fatal("The address of " + this + " is malformed.", "Check its host and port.");
       }
+      return connection;
+    } finally {
+      socket = InterruptibleSockets.takeLast();
+    }
+  }
+
+  private Sql connect() {
+    Connection connection = null;
+    try {
+      connection = open();
       Sql opened = new Sql(connection);
       if (version(opened) < OLDEST) {
         throw new Fatal(
@@ -156,6 +164,7 @@ public final class Server implements Database {
         namePublication(opened);
       }
       noticeLostClient(opened);
+      watch(opened);
       return opened;
     } catch (SQLException e) {
       IOUtils.closeQuietly(connection);
@@ -177,6 +186,26 @@ public final class Server implements Database {
     }
   }
 
+  /** Hands the connection over from the limit on each read to the watchdog. */
+  private void watch(Sql opened) throws SQLException {
+    if (replication) {
+      // A shorter one would end the log at a pause of this JVM, a longer one keep a frozen reader.
+      opened.execute("SET wal_sender_timeout = " + endpoint.timeout().toMillis());
+    }
+    if (role == Role.TARGET) {
+      Backend.markAsJob(opened);
+    }
+    if (socket != null) {
+      Watchdog.Opener another = () -> new Server(endpoint, role, false).open();
+      Backend backend = Backend.of(opened, endpoint.timeout(), another);
+      socket.watchdog().start(endpoint.timeout(), backend, socket);
+    }
+    // In the log, the driver would pass over a time-out even in the middle of a message.
+    if (replication || !endpoint.parameters().containsKey("socketTimeout")) {
+      opened.connection().setNetworkTimeout(Runnable::run, 0);
+    }
+  }
+
   /** Without this, the statement of a killed job would run on, and hold the progress row. */
   private static void noticeLostClient(Sql opened) throws SQLException {
     try {
@@ -192,6 +221,8 @@ public final class Server implements Database {
     Properties properties = new Properties();
     properties.setProperty("ApplicationName", "tablestream");
     properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("connectTimeout", String.valueOf(endpoint.connectTimeout().toSeconds()));
+    properties.setProperty("socketTimeout", String.valueOf(endpoint.timeout().toSeconds()));
     properties.setProperty("socketFactory", InterruptibleSockets.class.getName());
     Optional.ofNullable(System.getenv("PGUSER")).ifPresent(user -> properties.put("user", user));
     Optional.ofNullable(System.getenv("PGPASSWORD"))

@@ -49,8 +49,6 @@ public final class Binlog implements AutoCloseable {
       """;
 
   private static final int DEFAULT_PORT = 3306;
-  private static final int CONNECT_MILLIS = 10_000;
-  private static final int SILENT_MILLIS = 120_000;
   private static final int FULL_PACKET = 0xffffff;
   private static final int ERROR = 0xff;
   private static final int END = 0xfe;
@@ -121,8 +119,9 @@ public final class Binlog implements AutoCloseable {
     String[] address = server.endpoint().hosts().split(":(?=\\d+$)", 2);
     String host = address[0].replaceAll("[\\[\\]]", "");
     int port = address.length > 1 ? Integer.parseInt(address[1]) : DEFAULT_PORT;
-    plain.connect(new InetSocketAddress(host, port), CONNECT_MILLIS);
-    plain.setSoTimeout(SILENT_MILLIS);
+    plain.connect(
+        new InetSocketAddress(host, port), (int) server.endpoint().connectTimeout().toMillis());
+    plain.setSoTimeout((int) server.endpoint().timeout().toMillis());
     plain.setTcpNoDelay(true);
     PacketChannel channel = new PacketChannel(plain);
     GreetingPacket greeting = new GreetingPacket(check(channel.read()));

@@ -107,6 +107,7 @@ final class Window {
       }
       micros = server.call("read the time", LogFiles::clock);
       after = server.call("read the log's position", Place::current);
+      locks.forEach(holder -> holder.run("keep a table locked", sql -> sql.execute("DO 0")));
     } finally {
       locks.forEach(Server::close);
     }
@@ -117,6 +118,7 @@ final class Window {
   private boolean lock(Sql sql, TableName table) throws SQLException {
     boolean flush = starved;
     sql.execute("SET lock_wait_timeout = 1");
+    server.limitSilence(sql); // Or a frozen connection would keep the application from writing.
     try {
       sql.execute(
           (flush ? "FLUSH TABLES %s WITH READ LOCK" : "LOCK TABLES %s READ")

@@ -3,7 +3,9 @@ package io.tablestream.postgres.internal.source;
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Retry;
+import io.tablestream.jdbc.internal.Watchdog;
 import io.tablestream.postgres.internal.Server;
+import io.tablestream.postgres.internal.WatchedSocket;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -48,6 +50,10 @@ final class Receiver implements AutoCloseable {
 
   private final Server connection;
   private final String slot;
+
+  /** The server answers when asked, so it owes us bytes whenever we have room for them. */
+  private final Watchdog watchdog;
+
   private final PGReplicationStream stream;
   private final Runnable wake;
   private final BlockingQueue<Chunk> queue = new LinkedBlockingQueue<>();
@@ -92,6 +98,8 @@ final class Receiver implements AutoCloseable {
       connection.close();
       throw e;
     }
+    WatchedSocket socket = connection.socket();
+    this.watchdog = socket == null ? new Watchdog() : socket.watchdog();
     thread.setDaemon(true);
     thread.start();
   }
@@ -142,8 +150,14 @@ final class Receiver implements AutoCloseable {
     boolean inTransaction = false;
     long told = 0;
     long idleMillis = 0;
+    long nextAsk = System.nanoTime();
+    watchdog.beginWait();
     while (true) {
       confirm();
+      if (idleMillis > 0 && System.nanoTime() - nextAsk >= 0) {
+        stream.forceUpdateStatus();
+        nextAsk = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(2L * STATUS_MILLIS);
+      }
       List<ByteBuffer> messages = new ArrayList<>();
       int bytes = 0;
       int wanted = gather();
@@ -162,7 +176,9 @@ final class Receiver implements AutoCloseable {
       }
       long lsn = inTransaction ? 0 : stream.getLastReceiveLSN().asLong();
       if (!messages.isEmpty() || lsn > told) {
+        watchdog.endWait();
         put(new Chunk(messages, bytes + FRAME, lsn));
+        watchdog.beginWait();
         told = Math.max(told, lsn);
       }
       idleMillis = messages.isEmpty() ? Math.min(idleMillis + 1, LONGEST_IDLE.toMillis()) : 0;
