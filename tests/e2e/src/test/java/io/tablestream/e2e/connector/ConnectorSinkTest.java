@@ -350,8 +350,10 @@ class ConnectorSinkTest extends TableApi {
             () -> run("INSERT INTO counts /*+ OPTIONS('name' = 'other') */ VALUES (7, 7)"))
         .hasMessageContaining("sql-public.counts");
     source.execute("ALTER TABLE t ADD COLUMN m int", "INSERT INTO t VALUES (1)");
+    awaitRows(newer, "counts", "(1,3)");
+    source.execute("ALTER TABLE t DROP n, ADD n int", "INSERT INTO t (n) VALUES (1)");
     assertThatThrownBy(() -> MiniFlink.end(newer)).hasMessageContaining("public.t");
-    assertThat(rows(target, "counts")).containsExactly("(1,2)");
+    assertThat(rows(target, "counts")).containsExactly("(1,3)");
   }
 
   @Test
