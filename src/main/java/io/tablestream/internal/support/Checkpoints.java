@@ -25,5 +25,10 @@ public final class Checkpoints {
           "The job takes unaligned checkpoints, which would show half a transaction.",
           "Set execution.checkpointing.unaligned.enabled to false.");
     }
+    if (!job.get(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH)) {
+      throw new Fatal(
+          "The job takes no checkpoint once a task has ended, so its last changes would never be committed.",
+          "Set execution.checkpointing.checkpoints-after-tasks-finish.enabled to true.");
+    }
   }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A real MongoDB server, as a replica set of one that checks its users. Its oplog is tiny, and is
- * kept by age alone until {@link #rollOplogOver}.
+ * kept by age alone until {@link #rollOplogOver}. It takes TLS too, with a {@link TestCertificate}.
  */
 public final class MongoDbServer implements AutoCloseable {
   /** The password of every user. It needs escaping in an address. */
@@ -55,6 +55,10 @@ public final class MongoDbServer implements AutoCloseable {
       command.add("--oplogMinRetentionHours=" + RETENTION_HOURS);
       command.add("--syncdelay=1"); // Only what a checkpoint holds is discarded from the oplog.
       command.add("--setParameter=enableTestCommands=1");
+      TestCertificate certificate = TestCertificate.ofServers();
+      command.addAll(List.of("--tlsMode=allowTLS", "--tlsAllowConnectionsWithoutCertificates"));
+      command.add("--tlsCertificateKeyFile=" + certificate.withKey());
+      command.add("--tlsCAFile=" + certificate.pem());
       command.add("--setParameter=scramSHA256IterationCount=5000");
     }
     process = ChildProcess.start(Programs.command(command));
@@ -122,7 +126,8 @@ public final class MongoDbServer implements AutoCloseable {
     return address(ROOT, database.getName());
   }
 
-  private String address(String user, String database) {
+  /** The address for a user of the database {@code admin}. */
+  public String address(String user, String database) {
     return "mongodb://%s:%s@127.0.0.1:%d/%s?replicaSet=rs&authSource=admin"
         .formatted(user, Endpoint.encode(PASSWORD), port, database);
   }

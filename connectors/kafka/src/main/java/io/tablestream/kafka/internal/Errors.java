@@ -12,12 +12,14 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
+import org.apache.kafka.common.errors.TransactionAbortedException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -45,7 +47,9 @@ final class Errors {
     if (error instanceof AuthorizationException) {
       return new Fatal(
           what + ": the user lacks a right on " + subject(error) + ".",
-          "Grant it with kafka-acls.sh, or put another user into the address. Nothing is lost.",
+          "Grant it with kafka-acls.sh, and run again. Nothing is lost. A source needs Read on its"
+              + " topics. A target needs Create, Read, Write and DescribeConfigs on its topics,"
+              + " Delete on those of TableStream, and Write on its transactional id.",
           error);
     }
     if (error instanceof UnsupportedVersionException) {
@@ -61,6 +65,8 @@ final class Errors {
     if (error instanceof RetriableException
         || error instanceof ApplicationRecoverableException
         || error instanceof TransactionAbortableException
+        || error instanceof TransactionAbortedException
+        || error instanceof OutOfOrderSequenceException
         || error instanceof InvalidTxnStateException
         || error instanceof UnknownServerException
         || !(error instanceof ApiException)) {

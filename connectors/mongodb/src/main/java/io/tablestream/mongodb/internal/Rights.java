@@ -92,9 +92,12 @@ final class Rights {
   Problem lacking(@Nullable String database) {
     BsonDocument user = users.get(0).asDocument();
     return new Problem(
-        "The user %s may not list, read and watch the collections of %s."
+        "The user %s lacks the actions %s on the collections of %s."
             .formatted(
                 user.getString("user").getValue(),
+                Stream.of("listCollections", "find", "changeStream")
+                    .filter(action -> !may(action, new Scope(database, null)))
+                    .toList(),
                 database == null
                     ? "every database, which one change stream over several databases needs"
                     : "the database " + database),

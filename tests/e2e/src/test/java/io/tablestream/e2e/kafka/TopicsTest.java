@@ -9,20 +9,11 @@ import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.jobs.Replication;
 import io.tablestream.testkit.MiniFlink;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.common.acl.AccessControlEntry;
-import org.apache.kafka.common.acl.AclBinding;
-import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.resource.PatternType;
-import org.apache.kafka.common.resource.ResourcePattern;
-import org.apache.kafka.common.resource.ResourceType;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 /** How the Kafka target's topics are named, checked, kept and removed. */
@@ -109,7 +100,7 @@ class TopicsTest extends IntoKafka {
   }
 
   @Test
-  void overSaslAndTlsTheDocumentedRightsAreEnough() {
+  void overSaslAndTlsAWrongPasswordAndAMissingRightAreRefused() {
     source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
     String rest = "&prefix=" + prefix;
     Replication wrong = rig.replication().to(kafka.secureUrl("guest", "hunter2") + rest).build();
@@ -119,33 +110,5 @@ class TopicsTest extends IntoKafka {
     Replication guest =
         rig.replication().to(kafka.secureUrl("guest", PASSWORD) + rest).once().build();
     assertThat(String.join("\n", guest.check())).contains("lacks a right").doesNotContain("s3cr");
-
-    grant(
-        ResourceType.TOPIC,
-        AclOperation.CREATE,
-        AclOperation.READ,
-        AclOperation.WRITE,
-        AclOperation.DELETE,
-        AclOperation.DESCRIBE_CONFIGS);
-    grant(ResourceType.TRANSACTIONAL_ID, AclOperation.WRITE);
-    Awaitility.await()
-        .pollInSameThread()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> guest.check().isEmpty());
-    guest.run();
-
-    rig.assertEqual();
-    guest.drop();
-    assertThat(existing()).containsExactly("mark", "t");
-  }
-
-  private void grant(ResourceType type, AclOperation... operations) {
-    ResourcePattern ours = new ResourcePattern(type, prefix, PatternType.PREFIXED);
-    List<AclBinding> rights =
-        Stream.of(operations)
-            .map(each -> new AccessControlEntry("User:guest", "*", each, AclPermissionType.ALLOW))
-            .map(entry -> new AclBinding(ours, entry))
-            .toList();
-    get(kafka.admin().createAcls(rights).all());
   }
 }

@@ -310,7 +310,7 @@ class BinlogTest {
       Server server = new Server(new Address(address + refused), Server.Role.SOURCE);
       assertThatThrownBy(() -> Binlog.from(server, "", Binlog.FIRST, false))
           .isInstanceOf(Fatal.class)
-          .hasMessageContaining("sslMode")
+          .hasMessageContaining("its certificate is")
           .hasMessageNotContaining("secret");
     }
   }

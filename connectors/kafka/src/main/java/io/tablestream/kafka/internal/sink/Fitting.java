@@ -1,5 +1,9 @@
 package io.tablestream.kafka.internal.sink;
 
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
+import static org.apache.kafka.common.acl.AclOperation.READ;
+import static org.apache.kafka.common.acl.AclOperation.WRITE;
+
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
@@ -43,8 +47,8 @@ final class Fitting {
       Set<TableName> replaced,
       List<Progress> all,
       @Nullable Standing ours) {
-    checkOwn(layout.progress(run.name()), AclOperation.WRITE);
-    checkOwn(layout.stage(run.name()), AclOperation.DELETE);
+    checkOwn(layout.progress(run.name()));
+    checkOwn(layout.stage(run.name()));
     if (!run.replacements().isEmpty()) {
       findings.notice("--replace-unfit does nothing here: a message holds every value.");
     }
@@ -90,29 +94,20 @@ final class Fitting {
     }
   }
 
-  private void checkOwn(NewTopic wanted, AclOperation also) {
+  private void checkOwn(NewTopic wanted) {
     attempt(
         () -> {
           TopicDescription topic = topics.describe(wanted.name());
           if (topic == null) {
             topics.tryOut(wanted);
           } else {
-            checkRights(topic, also);
+            checkRights(topic, READ, WRITE, DESCRIBE_CONFIGS, AclOperation.DELETE);
           }
         });
   }
 
-  private void checkRights(TopicDescription topic, AclOperation also) {
-    Set<AclOperation> granted = topic.authorizedOperations();
-    for (AclOperation needed : AclOperation.values()) {
-      if ((needed == AclOperation.READ || needed == AclOperation.WRITE || needed == also)
-          && granted != null
-          && !granted.contains(needed)) {
-        findings.problem(
-            "The user lacks the right %s on the topic %s.".formatted(needed, topic.name()),
-            "Grant it with kafka-acls.sh.");
-      }
-    }
+  private void checkRights(TopicDescription topic, AclOperation... needed) {
+    findings.problems().addAll(topics.acls().lacking(topic, needed));
   }
 
   /** Returns the tables whose topics have legal names of their own. */
@@ -191,7 +186,7 @@ final class Fitting {
       return true;
     }
     int before = findings.problems().size();
-    checkRights(topic, AclOperation.WRITE);
+    checkRights(topic, READ, WRITE, DESCRIBE_CONFIGS);
     if (findings.problems().size() > before) {
       return false;
     }

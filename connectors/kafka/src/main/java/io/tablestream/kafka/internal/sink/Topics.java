@@ -2,8 +2,10 @@ package io.tablestream.kafka.internal.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.internal.support.Wait;
+import io.tablestream.kafka.internal.Acls;
 import io.tablestream.kafka.internal.Brokers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,11 +13,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -24,7 +28,9 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -76,10 +82,24 @@ final class Topics implements AutoCloseable {
   /** Throws what the creation of a topic would, and creates nothing. */
   void tryOut(NewTopic topic) {
     CreateTopicsOptions dry = new CreateTopicsOptions().validateOnly(true);
-    brokers.awaitUnless(
-        TopicExistsException.class,
-        "create the topic " + topic.name(),
-        brokers.admin().createTopics(List.of(topic), dry).all());
+    CreateTopicsResult answer = brokers.admin().createTopics(List.of(topic), dry);
+    require(AclOperation.CREATE, topic.name(), answer.all());
+    // The brokers tell the settings that it would have only to one who may read them.
+    require(AclOperation.DESCRIBE_CONFIGS, topic.name(), answer.config(topic.name()));
+  }
+
+  private void require(AclOperation right, String topic, Future<?> answer) {
+    try {
+      brokers.awaitUnless(TopicExistsException.class, "create the topic " + topic, answer);
+    } catch (Fatal refusal) {
+      throw refusal.getCause() instanceof TopicAuthorizationException
+          ? new Fatal(List.of(acls().lacks(right, "topic", topic)))
+          : refusal;
+    }
+  }
+
+  Acls acls() {
+    return new Acls(brokers);
   }
 
   /** Creates those of the topics that are missing, and returns when they can be used. */

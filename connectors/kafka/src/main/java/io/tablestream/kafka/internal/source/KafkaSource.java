@@ -13,7 +13,9 @@ import io.tablestream.internal.spi.Log;
 import io.tablestream.internal.spi.MessageSource;
 import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Problem;
 import io.tablestream.internal.support.Retry;
+import io.tablestream.kafka.internal.Acls;
 import io.tablestream.kafka.internal.Brokers;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +30,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
@@ -77,15 +80,25 @@ public final class KafkaSource implements MessageSource {
     Map<String, Topics.Found> found = topics.find(chosen);
     List<Table> tables = new ArrayList<>();
     surveyed.clear();
+    Map<String, TopicDescription> described = describe(found.keySet());
     for (String name : chosen) {
       if (!found.containsKey(name)) {
         throw new Retry("The topic " + name + " was deleted just as it was looked at.");
       }
       try {
+        TopicDescription rights = requireNonNull(described.get(name));
+        Fatal.ifAny(new Acls(brokers).lacking(rights, AclOperation.READ));
         Topic topic =
             new Survey(brokers, name, found.get(name).id(), findings::notice)
                 .ofTable(priors.apply(Topic.name(name)));
         surveyed.put(name, topic);
+        if (topic.isChangelog()) {
+          for (Problem lack : new Acls(brokers).lacking(rights, AclOperation.DESCRIBE_CONFIGS)) {
+            findings.notice(
+                "%s So nothing notices if compaction removes deletes during a long stop. To grant it: %s"
+                    .formatted(lack.cause(), lack.remedy()));
+          }
+        }
         tables.add(topic.table(Topic.name(name)));
         if (topic.onError() == Topic.OnError.DEAD_LETTER) {
           tables.add(DeadLetters.of(Topic.name(name)));
@@ -94,7 +107,6 @@ public final class KafkaSource implements MessageSource {
         findings.problems().addAll(unclear.problems());
       }
     }
-    requireReadable();
     return tables;
   }
 
@@ -114,7 +126,8 @@ public final class KafkaSource implements MessageSource {
       if (found.isEmpty()) {
         findings.problem(
             "The %s has no topic %s, or the user has no right on it.".formatted(brokers, pattern),
-            "Check the name, or create the topic.");
+            "Check the name, or create the topic. Or: "
+                + new Acls(brokers).grant(AclOperation.READ, "topic", pattern.toString()));
       }
       found.forEach(each -> chosen.add(each.table()));
     }
@@ -128,23 +141,11 @@ public final class KafkaSource implements MessageSource {
   }
 
   /** The right to describe a topic is not the right to read it. */
-  private void requireReadable() {
-    brokers
-        .admin()
-        .describeTopics(
-            surveyed.keySet(), new DescribeTopicsOptions().includeAuthorizedOperations(true))
-        .topicNameValues()
-        .forEach(
-            (name, answer) -> {
-              Set<AclOperation> allowed =
-                  brokers.await("describe the topic " + name, answer).authorizedOperations();
-              if (allowed != null && !allowed.isEmpty() && !allowed.contains(AclOperation.READ)) {
-                throw new Fatal(
-                    "The user may not read the topic " + name + ".",
-                    "Grant it: kafka-acls.sh --add --allow-principal User:NAME --operation Read --topic "
-                        + name);
-              }
-            });
+  private Map<String, TopicDescription> describe(Set<String> names) {
+    DescribeTopicsOptions withRights =
+        new DescribeTopicsOptions().includeAuthorizedOperations(true);
+    return brokers.await(
+        "describe the topics", brokers.admin().describeTopics(names, withRights).allTopicNames());
   }
 
   @Override

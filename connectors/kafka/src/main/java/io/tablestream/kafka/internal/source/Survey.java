@@ -176,12 +176,10 @@ final class Survey {
   }
 
   private static Column portable(Column column) {
-    return Columns.like(
-        column.kind() == Kind.OTHER || column.kind() == Kind.JSON
-            ? column
-            : Columns.of("", column.kind(), column.precision(), column.scale()),
-        column.name(),
-        column.nullable());
+    // The target that has such a type, as jsonb is one, takes no other for it.
+    return column.kind() == Kind.OTHER || column.kind() == Kind.JSON
+        ? Columns.like(column, column.name(), column.nullable())
+        : Columns.respelled(column);
   }
 
   /**

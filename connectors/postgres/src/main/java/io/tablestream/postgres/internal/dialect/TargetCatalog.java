@@ -161,6 +161,13 @@ final class TargetCatalog {
           "Name the primary server, or turn default_transaction_read_only off.");
     }
     String user = Server.user(sql);
+    if (!layouts.stream().allMatch(Layout::isCopy)
+        && !sql.is("SELECT has_database_privilege(current_database(), 'TEMPORARY')")) {
+      findings.problem(
+          "The user %s may not make temporary tables in the target, which the strategy needs."
+              .formatted(user),
+          "GRANT TEMPORARY ON DATABASE %s TO %s;".formatted(Server.database(sql), user));
+    }
     Map<String, Boolean> createsIn = new TreeMap<>(Map.of(ProgressTables.SCHEMA, true));
     for (Layout layout : layouts) {
       TableName name = layout.target().name();
