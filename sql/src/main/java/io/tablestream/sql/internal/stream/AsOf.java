@@ -21,6 +21,7 @@ import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
@@ -76,6 +77,7 @@ public final class AsOf {
         held.stream()
             .filter(cursor -> cursor.moment().micros() <= micros)
             .max(Comparator.comparingLong(cursor -> history.version(cursor.place())))
+            .map(cursor -> withPresentShape(history, slot, table, cursor, time))
             .or(() -> Optional.ofNullable(history.reachBack(table, time)))
             .orElseThrow(
                 () ->
@@ -112,5 +114,14 @@ public final class AsOf {
           raised);
     }
     return new Cursor(new Moment(requireNonNull(place.get()), micros), start.shape());
+  }
+
+  /**
+   * An older shape may not be that of the time, so it serves only where the log has no other way.
+   */
+  private static Cursor withPresentShape(
+      History history, String slot, Table table, Cursor held, Instant time) {
+    boolean same = history.describe(slot, table.name(), held.shape()).shape().equals(held.shape());
+    return same ? held : Objects.requireNonNullElse(history.reachBack(table, time), held);
   }
 }

@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.Log;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
@@ -24,10 +25,13 @@ import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -137,6 +141,9 @@ class BinlogTest {
         "RENAME TABLE made TO gone; DROP TABLE gone",
         "ALTER TABLE t ADD INDEX twice ((id * 2), id), ADD CONSTRAINT c CHECK (id > 0), COMMENT 'a, b'",
         "OPTIMIZE TABLE t",
+        "ALTER TABLE t MODIFY v longtext COMMENT 'the same', DEFAULT CHARSET utf8mb4",
+        "CREATE TABLE odd (id int) -- START TRANSACTION",
+        "ALTER TABLE odd ADD g point REFERENCES t (id), ADD n NATIONAL CHAR VARYING(2), SECONDARY_ENGINE NULL",
         "INSERT INTO t VALUES (1, 'a')",
         "USE mysql; /* by */ truncate /*!50000 table */ `%s` . \"t\" -- hand".formatted(db.name()));
     assertThat(probe.changes()).containsExactly("I 1|a", "T t");
@@ -163,6 +170,57 @@ class BinlogTest {
     db.execute("SET sql_log_bin = 0; ALTER TABLE t MODIFY v longtext FIRST");
     db.execute("INSERT INTO t VALUES ('a', 1)");
     assertThat(probe.doubt().reason()).contains("its columns are in another order");
+  }
+
+  @Test
+  void truncatingATemporaryTableOfTheSameNameDoesNotEmptyTheCopy() {
+    db.execute("SET binlog_format = STATEMENT; CREATE TEMPORARY TABLE t (id int); TRUNCATE t");
+
+    assertThat(probe.doubt().reason()).contains("temporary table");
+  }
+
+  @Test
+  @Tag("soak")
+  void theLogIsReadAcrossChangedChecksumsAndLargeGtidsAndAnIncidentIsAClearStop() {
+    try (MySqlServer server = MySqlServer.start("--max-binlog-stmt-cache-size=4096")) {
+      MySqlDatabase own = server.newDatabase();
+      own.execute("CREATE TABLE t (id int); CREATE TABLE plain (v longtext) ENGINE = MyISAM");
+      try (Probe reader = new Probe(own.address(), "t")) {
+        String numbered =
+            "SET gtid_next = 'aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa:%s'; INSERT INTO t VALUES (%d)";
+        own.execute(
+            "SET GLOBAL binlog_checksum = NONE; INSERT INTO t VALUES (1)",
+            "SET GLOBAL binlog_checksum = CRC32, binlog_rows_query_log_events = ON",
+            numbered.formatted("9223372036854775805", 2),
+            numbered.formatted("_Tag_9:9223372036854775805", 3),
+            numbered.formatted("_Tag_9:300", 4));
+        String start = reader.place;
+        assertThat(reader.changes()).containsExactly("I 1", "I 2", "I 3", "I 4");
+        own.execute("INSERT INTO t VALUES (5)");
+        assertThat(reader.changes()).containsExactly("I 5");
+        assertThat(placeAfter(reader, start)).isEqualTo(reader.place);
+
+        assertThatThrownBy(() -> own.execute("INSERT INTO plain VALUES (repeat('x', 100000))"))
+            .hasMessageContaining("max_binlog_stmt_cache_size");
+        own.execute("INSERT INTO t VALUES (6)");
+        start = reader.place;
+        assertThat(reader.doubt().problem(Caller.COMMAND).toString())
+            .contains("failed to log", "--reload");
+        reader.tables.clear(); // As while all tables are loaded again.
+        assertThat(placeAfter(reader, start)).isEqualTo(reader.place);
+      }
+    }
+  }
+
+  private static String placeAfter(Probe reader, String start) {
+    try (Log log =
+        reader.source.log(
+            new Log.Request("", start, reader.tables, Map.of(), Map.of(), false, () -> {}))) {
+      Awaitility.await()
+          .pollInSameThread()
+          .until(() -> !log.poll(change -> {}) && log.hasReached(reader.place));
+      return log.place();
+    }
   }
 
   @Test

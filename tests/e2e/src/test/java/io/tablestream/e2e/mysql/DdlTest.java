@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
+import io.tablestream.testkit.contract.RandomHistory;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the source takes an ALTER to have done to rows is what the server has done. */
@@ -30,7 +32,13 @@ class DdlTest {
 
   private static String each(List<String[]> cases, String format) {
     return IntStream.range(0, cases.size())
-        .mapToObj(i -> format.formatted("c" + i, cases.get(i)[0], last(cases.get(i)), cases.get(i)[1 % cases.get(i).length]))
+        .mapToObj(
+            i ->
+                format.formatted(
+                    "c" + i,
+                    cases.get(i)[0],
+                    last(cases.get(i)),
+                    cases.get(i)[1 % cases.get(i).length]))
         .collect(Collectors.joining(", "));
   }
 
@@ -154,13 +162,15 @@ class DdlTest {
         ALTER TABLE t RENAME COLUMN id TO `a``b`; DELETE FROM t LIMIT 1
         UPDATE t SET b = 7; ALTER TABLE t DROP PRIMARY KEY, ADD CONSTRAINT k PRIMARY KEY (b DESC, id); UPDATE t SET id = 1, b = 8 WHERE id = 2
         UPDATE t SET a = 7; DROP INDEX `PRIMARY` ON t; UPDATE t SET id = 1
+        ALTER TABLE t RENAME COLUMN a TO engine; ALTER TABLE t ADD INDEX (engine), ENGINE = InnoDB
         ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_bin
         ALTER TABLE t MODIFY a int COMMENT 'only that', DEFAULT CHARSET = ascii
         /* by a tool */ alter table t add column `x y` int default 1 /*!80023 visible */, algorithm=instant; TRUNCATE t; INSERT INTO t (id, b) VALUES (4, 4)
         """;
     SoftAssertions.assertSoftly(
         softly ->
-            script.lines()
+            script
+                .lines()
                 .forEach(
                     ddl ->
                         softly
@@ -171,6 +181,27 @@ class DdlTest {
                                     ddl))
                             .as(ddl)
                             .isEmpty()));
+  }
+
+  @Test
+  @Tag("random")
+  void aCopyStaysEqualThroughRandomAltersAndWritesWithoutALoad() {
+    RandomHistory.seeds()
+        .forEach(
+            seed -> {
+              RandomDdl history = new RandomDdl(seed);
+              db.execute("DROP TABLE IF EXISTS t", RandomDdl.CREATE);
+              try (Follower copy = new Follower(db.address())) {
+                for (int round = 0; round < 15; round++) {
+                  String[] batch = history.batch();
+                  db.execute(batch);
+                  // A table that ends as it began is not searched for its history.
+                  assertThat(copy.catchUp())
+                      .as("seed %d: %s", seed, List.of(batch))
+                      .isIn("", "had other columns for a time");
+                }
+              }
+            });
   }
 
   @Test
@@ -204,13 +235,14 @@ class DdlTest {
             int NOT NULL | 1 | DELETE FROM t WHERE id = 2; ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (v) | may not be unique
             int | 1 | ALTER TABLE t ADD w int REFERENCES t (id) | may change rows
             int | 1 | ALTER TABLE t COMMENT 'x' ENGINE = BLACKHOLE; ALTER TABLE t ENGINE InnoDB | may change rows
-            int | 1 | SET sql_log_bin = 0; ALTER TABLE t ADD w int | does not explain
+            int | 1 | SET sql_log_bin = 0; ALTER TABLE t ADD w int | without a statement
             int | 1 | DROP TABLE t; CREATE TABLE t (id int, w int) | made anew
             """);
     SoftAssertions softly = new SoftAssertions();
     for (String[] each : cases) {
       softly
-          .assertThat(after("id int PRIMARY KEY, v " + each[0], each[1], each[2].replace("LAX ", LAX)))
+          .assertThat(
+              after("id int PRIMARY KEY, v " + each[0], each[1], each[2].replace("LAX ", LAX)))
           .as(each[2])
           .contains(each[3].replace("ADDED", added).replace("CHANGED", changed));
     }

@@ -82,6 +82,33 @@ class StreamsTest {
   }
 
   @Test
+  void aStreamGivesOlderRowsWithThePresentColumnsOrSaysHowToGoOn() {
+    shop.execute(
+        "CREATE TABLE w (id int PRIMARY KEY, a text, b int); INSERT INTO w VALUES (1, 'a', 1)");
+    sql.run(
+        """
+        CREATE STREAM of_w TABLE = 'w';
+        CREATE TABLE STREAM all_w ON TABLE w WITH PROPERTIES ('SHOW_INITIAL_ROWS' = 'TRUE');
+        CREATE TABLE local.main.got (id int, n int)
+        """);
+    shop.execute(
+        "INSERT INTO w VALUES (2, NULL, 2); UPDATE w SET a = 'b' WHERE id = 2",
+        "ALTER TABLE w CHANGE a v text NOT NULL, DROP b, ADD n int DEFAULT 7 FIRST",
+        "INSERT INTO w VALUES (8, 3, 'c')");
+
+    assertThat(sql.lines("SELECT n, id, v FROM all_w")).containsExactly("7|1|a");
+    assertThat(sql.lines("SELECT n, id, v FROM of_w"))
+        .containsExactly("7|2|null", "7|2|null", "7|2|b", "8|3|c");
+    sql.run("INSERT INTO local.main.got SELECT id, n FROM of_w");
+    shop.execute("INSERT INTO w VALUES (9, 4, 'd'); ALTER TABLE w RENAME COLUMN n TO m");
+    assertThat(sql.lines("SELECT m, id FROM of_w")).containsExactly("9|4");
+
+    shop.execute("ALTER TABLE w ADD seen datetime DEFAULT now()");
+    assertThatThrownBy(() -> read("of_w"))
+        .hasMessageContainingAll("is stale", "new column `seen`", "CREATE OR REPLACE");
+  }
+
+  @Test
   void everyTypeOfAStreamMakesAColumnInPostgresThatHoldsItsValues() {
     shop.execute(Types.create("typed", "PRIMARY KEY"));
     try (TestDatabase pg = PostgresServer.target().newDatabase()) {
@@ -163,6 +190,10 @@ class StreamsTest {
     assertThat(
             sql.lines("ALTER CDC TABLE local.main.mirror REFRESH; SELECT * FROM local.main.mirror"))
         .containsExactlyInAnyOrder("1|c", "2|b");
+    shop.execute("ALTER TABLE u MODIFY v text NOT NULL; INSERT INTO u VALUES (3, 'd')");
+    assertThat(
+            sql.lines("ALTER CDC TABLE local.main.mirror REFRESH; SELECT * FROM local.main.mirror"))
+        .containsExactlyInAnyOrder("1|c", "2|b", "3|d");
     shop.execute("DELETE FROM u WHERE id = 2");
     sql.run("DROP CDC TABLE local.main.mirror");
     assertThat(read("of_u")).containsExactly("DELETE|2|b");

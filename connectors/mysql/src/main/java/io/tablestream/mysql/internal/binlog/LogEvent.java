@@ -55,6 +55,7 @@ public record LogEvent(byte[] bytes, int length, String file, long end) {
       Set.of(3, ROTATE, 5, 9, 11, 13, 14, FORMAT, 17, HEARTBEAT, 28, 29, 35, 36, 37, 41);
 
   private static final int FLAGS_AT = 17;
+  private static final int OF_SESSION = 0x04;
   private static final int IGNORABLE = 0x80;
   private static final int COMPRESSION = 2;
   private static final int ZSTD = 0;
@@ -86,6 +87,10 @@ public record LogEvent(byte[] bytes, int length, String file, long end) {
 
   public boolean isIgnorable() {
     return WITHOUT_ROWS.contains(type()) || (bytes[FLAGS_AT] & IGNORABLE) != 0;
+  }
+
+  boolean isOfSession() {
+    return (bytes[FLAGS_AT] & OF_SESSION) != 0;
   }
 
   ByteBuffer body() {

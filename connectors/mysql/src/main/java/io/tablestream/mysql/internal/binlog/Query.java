@@ -2,9 +2,9 @@ package io.tablestream.mysql.internal.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.ArrayList;
 import io.tablestream.mysql.internal.types.Charsets;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,9 +13,15 @@ import org.jspecify.annotations.Nullable;
  * A statement in the binary log.
  *
  * @param database the session's default, or empty
+ * @param ofSession whether it may be about a temporary table, which can have any table's name
  * @param written the databases that it has written to, through triggers too; null if unknown
  */
-public record Query(String text, String database, Session session, @Nullable List<String> written) {
+public record Query(
+    String text,
+    String database,
+    Session session,
+    boolean ofSession,
+    @Nullable List<String> written) {
   private static final int MODE = 1;
   private static final int CHARSETS = 4;
   private static final int TIME_ZONE = 5;
@@ -45,7 +51,7 @@ public record Query(String text, String database, Session session, @Nullable Lis
 
   /** Takes a text that the server has printed. */
   public static Query plain(String text) {
-    return new Query(text, "", new Session(0, "", true, true), null);
+    return new Query(text, "", new Session(0, "", true, true), false, null);
   }
 
   public static Query of(LogEvent event, Charsets charsets) {
@@ -93,7 +99,12 @@ public record Query(String text, String database, Session session, @Nullable Lis
                 && charsets.of(client).equals(UNICODE)
                 && charsets.of(connection).equals(UNICODE)
                 && text.indexOf(0xfffd) < 0);
-    return new Query(text, database, new Session(mode, zone, explicitDefaults, unicode), written);
+    return new Query(
+        text,
+        database,
+        new Session(mode, zone, explicitDefaults, unicode),
+        event.isOfSession(),
+        written);
   }
 
   private static @Nullable List<String> databases(ByteBuffer in) {

@@ -16,8 +16,7 @@ public final class Alteration {
   private static final Pattern HARMLESS =
       Pattern.compile(
           """
-          (?x) (?!.*\\bENGINE\\ (?!(=\\ )?['`]?INNODB))
-          ( ADD\\ (INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|FOREIGN|CHECK|PARTITION|CONSTRAINT)
+          (?x) ( ADD\\ (INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|FOREIGN|CHECK|PARTITION|CONSTRAINT)
           | DROP\\ (INDEX|KEY|FOREIGN|CHECK|CONSTRAINT)
           | RENAME\\ (INDEX|KEY) | ALTER | ALGORITHM | LOCK | COMMENT | AUTO_INCREMENT | FORCE
           | ENGINE | ROW_FORMAT | KEY_BLOCK_SIZE | STATS_\\w+ | COMPRESSION | ENCRYPTION | TABLESPACE
@@ -28,6 +27,15 @@ public final class Alteration {
           ) (\\ .*)?
           """,
           Pattern.DOTALL);
+
+  /** Options need no commas between them, so this one may follow a harmless one. */
+  private static final Pattern OTHER_ENGINE =
+      Pattern.compile(
+          "(?s)(?!(ADD|DROP|RENAME|ALTER|MODIFY|CHANGE) )(.* )?ENGINE (?!(= )?['`]?INNODB).*");
+
+  /** The server changes child rows by such a key without logging them. */
+  private static final Pattern CASCADE =
+      Pattern.compile("(?s)ADD .*FOREIGN KEY .* ON (DELETE|UPDATE) (CASCADE|SET NULL).*");
 
   final Query query;
   final Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -43,6 +51,8 @@ public final class Alteration {
 
   /** Whether the clauses above say all that it has done to columns and rows. */
   boolean understood = true;
+
+  private boolean cascades;
 
   Alteration(Query query, List<Words> clauses) {
     this.query = query;
@@ -60,8 +70,15 @@ public final class Alteration {
     return !declared.isEmpty() || charset != null;
   }
 
+  /** Returns whether it adds a foreign key whose changes the log will not show. */
+  public boolean addsCascade() {
+    return cascades;
+  }
+
   private void read(Words clause) {
     String outline = clause.outline();
+    understood &= !OTHER_ENGINE.matcher(outline).matches();
+    cascades |= CASCADE.matcher(outline).matches();
     if (outline.matches("DROP (PRIMARY KEY|(INDEX|KEY|CONSTRAINT) `PRIMARY)")) {
       dropsKey = true;
     } else if (outline.matches("(?s)ADD (CONSTRAINT (\\S+ )?)?PRIMARY KEY .*")) {
@@ -110,7 +127,7 @@ public final class Alteration {
   private void declare(@Nullable String replaces, String name, Words words) {
     Declaration column = new Declaration(replaces, name, words, query);
     declared.add(column);
-    understood &= !words.hasMore();
+    understood &= !words.hasMore() && !column.type.base().equals("vector");
     if (column.isKey) {
       key.add(name);
     }

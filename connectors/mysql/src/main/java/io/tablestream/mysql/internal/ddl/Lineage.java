@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class Lineage {
   public static final String REPLACED = "was dropped or renamed, and made anew";
 
+  public static final String UNLOGGED = "has changed without a statement in the log";
+
   private static final long START = -1;
 
   private final Table before;
@@ -64,7 +66,9 @@ public final class Lineage {
             .findFirst()
             .orElse(Long.MAX_VALUE);
     if (replaced || end == Long.MAX_VALUE) {
-      layouts.put(Long.MAX_VALUE, last().unexplained("has changed in a way that the log does not explain"));
+      String reason =
+          layouts.size() == 1 ? UNLOGGED : "has changed in a way that the log does not explain";
+      layouts.put(Long.MAX_VALUE, last().unexplained(reason));
       return redefinition(after);
     }
     layouts.tailMap(end, false).clear();
@@ -118,10 +122,14 @@ public final class Lineage {
     Map<String, String> fills = new HashMap<>();
     for (Column column : after.columns()) {
       Track track =
-          last().columns.stream().filter(c -> c.name().equals(column.name())).findAny().orElse(null);
+          last().columns.stream()
+              .filter(c -> c.name().equals(column.name()))
+              .findAny()
+              .orElse(null);
       boolean kept = track != null && track.id() < before.columns().size();
       origins.add(track != null && kept ? track.id() : Redefinition.NEW);
-      String fill = track == null || unexplained() != null ? null : Lift.widened(track.fill(), track);
+      String fill =
+          track == null || unexplained() != null ? null : Lift.widened(track.fill(), track);
       if (fill != null) {
         fills.put(column.name(), fill);
       }
@@ -129,9 +137,15 @@ public final class Lineage {
     return new Redefinition(before, after, List.copyOf(origins), Map.copyOf(fills), Map.of());
   }
 
-  /** Returns why the log does not tell what the table's rows hold at its end, or null if it does. */
+  /**
+   * Returns why the log does not tell what the table's rows hold at its end, or null if it does.
+   */
   public @Nullable String unexplained() {
     return last().unexplained();
+  }
+
+  public Layout first() {
+    return layouts.firstEntry().getValue();
   }
 
   public Layout last() {

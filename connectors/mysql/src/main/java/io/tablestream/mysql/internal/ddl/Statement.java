@@ -1,11 +1,11 @@
 package io.tablestream.mysql.internal.ddl;
 
-import java.util.Set;
-import java.util.function.UnaryOperator;
 import io.tablestream.TableName;
 import io.tablestream.mysql.internal.binlog.Query;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +18,8 @@ public final class Statement {
     TRUNCATED,
     /** See {@link #alteration}. */
     ALTERED,
+    /** Altered or truncated, unless that was a temporary table of its name. */
+    PERHAPS_CHANGED,
     /** Dropped, renamed, or replaced by another. */
     REPLACED
   }
@@ -40,6 +42,11 @@ public final class Statement {
         .takeAny("INSERT", "UPDATE", "DELETE", "REPLACE", "LOAD", "SELECT", "WITH", "DO", "CALL");
   }
 
+  /** Returns whether it is a CREATE TABLE that the rows of its SELECT follow in one transaction. */
+  public boolean opensTransaction() {
+    return all.rest().take("CREATE", "TABLE") && all.outline().endsWith(" START TRANSACTION");
+  }
+
   public boolean mentions(String name) {
     return all.mentions(name);
   }
@@ -60,6 +67,9 @@ public final class Statement {
           .forEach(table -> effects.put(table, Effect.REPLACED));
     } else {
       effects().forEach((table, effect) -> effects.put(fold.apply(table), effect));
+      effects.replaceAll(
+          (table, effect) ->
+              query.ofSession() && effect != Effect.REPLACED ? Effect.PERHAPS_CHANGED : effect);
       effects.keySet().retainAll(tables);
     }
     return effects;

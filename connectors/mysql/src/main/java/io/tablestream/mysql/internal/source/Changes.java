@@ -2,14 +2,6 @@ package io.tablestream.mysql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Objects;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
-import io.tablestream.mysql.internal.ddl.Alteration;
-import io.tablestream.mysql.internal.ddl.Layout;
-import io.tablestream.mysql.internal.ddl.Lift;
-import io.tablestream.mysql.internal.ddl.Lineage;
-import io.tablestream.mysql.internal.ddl.Statement;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
@@ -22,6 +14,11 @@ import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.LogEvent;
 import io.tablestream.mysql.internal.binlog.Query;
 import io.tablestream.mysql.internal.binlog.TableMap;
+import io.tablestream.mysql.internal.ddl.Alteration;
+import io.tablestream.mysql.internal.ddl.Layout;
+import io.tablestream.mysql.internal.ddl.Lift;
+import io.tablestream.mysql.internal.ddl.Lineage;
+import io.tablestream.mysql.internal.ddl.Statement;
 import io.tablestream.mysql.internal.types.Charsets;
 import io.tablestream.mysql.internal.types.RowText;
 import java.util.Arrays;
@@ -30,7 +27,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +100,8 @@ final class Changes {
       case LogEvent.TABLE_MAP -> map(event);
       case LogEvent.WRITE_ROWS, LogEvent.UPDATE_ROWS, LogEvent.DELETE_ROWS, LogEvent.PARTIAL_ROWS ->
           rows(event, out);
-      case LogEvent.QUERY, LogEvent.LOAD_QUERY -> statement(new Statement(Query.of(event, charsets)), out);
+      case LogEvent.QUERY, LogEvent.LOAD_QUERY ->
+          statement(new Statement(Query.of(event, charsets)), out);
       case LogEvent.INCIDENT -> lost("may have changes that the server failed to log");
       case LogEvent.XID, LogEvent.XA_PREPARE -> {}
       default -> {
@@ -126,7 +127,9 @@ final class Changes {
 
   private void map(LogEvent event) {
     Mapped known = maps.get(event.tableId());
-    if (known != null && known.event().hasSameBody(event) && Objects.equals(known.layout(), formerLayout(known.table()))) {
+    if (known != null
+        && known.event().hasSameBody(event)
+        && Objects.equals(known.layout(), formerLayout(known.table()))) {
       return;
     }
     maps.remove(event.tableId());
@@ -176,7 +179,9 @@ final class Changes {
           case LogEvent.DELETE_ROWS -> row -> emit(table, RowChange.Op.DELETE, row, out);
           default -> row -> update(table, row, out);
         };
-    if (!mapped.map().readRows(event, mapped.text(), row -> rows.accept(mapped.lift().apply(row)))) {
+    if (!mapped
+        .map()
+        .readRows(event, mapped.text(), row -> rows.accept(mapped.lift().apply(row)))) {
       throw stop(table, "was written in a session whose binlog_row_image was not FULL");
     }
   }
@@ -216,6 +221,9 @@ final class Changes {
                 switch (effect) {
                   case TRUNCATED -> out.accept(RowChange.truncate(table, commit, sequence++));
                   case ALTERED -> altered(table, statement.alteration());
+                  case PERHAPS_CHANGED ->
+                      throw doubt(
+                          table, "was altered or truncated, unless that was a temporary table");
                   case REPLACED -> throw doubt(table, Lineage.REPLACED);
                 }
               }
@@ -258,7 +266,10 @@ final class Changes {
                 table ->
                     written == null
                         || written.stream()
-                            .anyMatch(each -> fold.apply(new TableName(each, table.name().table())).equals(fold.apply(table.name()))))
+                            .anyMatch(
+                                each ->
+                                    fold.apply(new TableName(each, table.name().table()))
+                                        .equals(fold.apply(table.name()))))
             .toList();
     String how = " in a session whose binlog_format was not ROW";
     for (Table table : reached) {
@@ -287,7 +298,6 @@ final class Changes {
   }
 
   private Optional<Doubt> lasting(Table table) {
-    return Shape.doubts(server, Map.of(table.name(), shape(table).toString())).stream()
-        .findFirst();
+    return Shape.doubts(server, Map.of(table.name(), shape(table).toString())).stream().findFirst();
   }
 }

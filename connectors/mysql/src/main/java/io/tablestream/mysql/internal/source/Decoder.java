@@ -2,17 +2,17 @@ package io.tablestream.mysql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Map;
 import io.tablestream.TableName;
-import io.tablestream.mysql.internal.ddl.Lineage;
-import io.tablestream.mysql.internal.ddl.Statement;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.spi.Log;
 import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.LogEvent;
 import io.tablestream.mysql.internal.binlog.Query;
+import io.tablestream.mysql.internal.ddl.Lineage;
+import io.tablestream.mysql.internal.ddl.Statement;
 import io.tablestream.mysql.internal.types.Charsets;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +123,7 @@ final class Decoder implements AutoCloseable {
       Statement statement = new Statement(query);
       statements.accept(statement);
       changes.statement(statement, out);
-      begun |= text.startsWith("CREATE TABLE") && text.endsWith(" START TRANSACTION");
+      begun |= statement.opensTransaction();
     }
     return !begun || text.equals("COMMIT") || text.equals("ROLLBACK");
   }

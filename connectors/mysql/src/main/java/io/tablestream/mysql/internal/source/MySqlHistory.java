@@ -9,6 +9,7 @@ import io.tablestream.internal.model.Selection;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.model.Times;
+import io.tablestream.internal.spi.Altered;
 import io.tablestream.internal.spi.Arrears;
 import io.tablestream.internal.spi.Caller;
 import io.tablestream.internal.spi.Cursor;
@@ -25,10 +26,12 @@ import io.tablestream.internal.support.Retry;
 import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.Binlog;
 import io.tablestream.mysql.internal.binlog.LogEvent;
+import io.tablestream.mysql.internal.ddl.Lift;
+import io.tablestream.mysql.internal.ddl.Lineage;
 import io.tablestream.mysql.internal.store.SharedSnapshot;
-import io.tablestream.mysql.internal.types.Catalog;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +48,8 @@ public final class MySqlHistory implements History {
 
   /** The place before the last transaction that a read has given changes of. */
   private @Nullable Place stopped;
+
+  private boolean lifts;
 
   public MySqlHistory(Server server, Consumer<String> notices) {
     this.server = server;
@@ -152,6 +157,81 @@ public final class MySqlHistory implements History {
   }
 
   @Override
+  public void readRows(
+      String slot, Table table, String name, Cursor kept, Consumer<RowChange> out) {
+    Alterations since = since(kept.place(), Map.of(table, kept));
+    Altered altered = since.altered().get(table.name());
+    if (altered == null) {
+      readRows(table, name, kept.moment(), out);
+      return;
+    }
+    requireExplained(altered);
+    Lineage lineage = requireNonNull(since.lineages().get(table.name()));
+    Lift lift = new Lift(lineage.first(), lineage.last());
+    readRows(
+        altered.change().before(),
+        name,
+        kept.moment(),
+        row ->
+            out.accept(
+                new RowChange(
+                    table, row.op(), lift.apply(row.row()), null, row.commit(), row.sequence())));
+  }
+
+  @Override
+  public void liftRows() {
+    lifts = true;
+  }
+
+  /** Returns what has led from cursors at one place to their tables, as those were described. */
+  private Alterations since(String place, Map<Table, Cursor> from) {
+    Map<TableName, String> wanted = Shape.of(server, from.keySet());
+    Map<TableName, Shape> then = new HashMap<>();
+    Map<TableName, Shape.Seen> now = new HashMap<>();
+    from.forEach(
+        (table, cursor) -> {
+          then.put(table.name(), Shape.parse(cursor.shape()));
+          now.put(
+              table.name(),
+              new Shape.Seen(table, Shape.parse(requireNonNull(wanted.get(table.name())))));
+        });
+    return Alterations.since(server, Place.parse(place), then, now);
+  }
+
+  /** A table that was altered again since it was described may well be explained next time. */
+  private void requireExplained(Altered altered) {
+    String reason = altered.unexplained();
+    if (reason != null) {
+      TableName name = altered.change().name();
+      throw new Doubt.Raised(
+          Shape.doubts(server, Map.of(name, altered.shape())).stream()
+              .findFirst()
+              .orElse(new Doubt(name, reason, Doubt.About.ROWS)));
+    }
+  }
+
+  /**
+   * Returns the lineages of the tables that were altered after their cursors. A cursor may have
+   * moved past an ALTER with its old shape, so a table with no ALTER after it is read as it is.
+   */
+  private Map<TableName, Lineage> lineages(Map<Table, Cursor> from) {
+    Map<String, Map<Table, Cursor>> byPlace = new HashMap<>();
+    from.forEach(
+        (table, cursor) ->
+            byPlace.computeIfAbsent(cursor.place(), any -> new HashMap<>()).put(table, cursor));
+    Map<TableName, Lineage> lineages = new HashMap<>();
+    byPlace.forEach(
+        (place, some) -> {
+          Alterations since = since(place, some);
+          since.altered().values().stream()
+              .filter(altered -> !Lineage.UNLOGGED.equals(altered.unexplained()))
+              .forEach(this::requireExplained);
+          lineages.putAll(since.lineages());
+        });
+    return lineages;
+  }
+
+  @Override
   public void dropRows(String name) {
     server.run("drop the initial rows " + name, sql -> KeptRows.drop(sql, name));
   }
@@ -161,10 +241,10 @@ public final class MySqlHistory implements History {
     Shape.Seen now =
         server.call("read the catalog", sql -> Shape.read(sql, List.of(table))).get(table);
     Doubt doubt = Shape.parse(shape).doubt(table, now);
-    if (doubt != null) {
+    if (doubt != null && !(lifts && doubt.isOfDefinition())) {
       throw new Doubt.Raised(doubt);
     }
-    return new Current(requireNonNull(now).table(), shape);
+    return new Current(requireNonNull(now).table(), now.shape().toString());
   }
 
   @Override
@@ -209,9 +289,18 @@ public final class MySqlHistory implements History {
       return;
     }
     // Event by event, since only the decoder knows the GTIDs that placeBefore needs.
-    Log.Request request = range.request(() -> {});
+    Log.Request asked = range.request(() -> {});
+    Log.Request request =
+        new Log.Request(
+            slot,
+            asked.place(),
+            asked.tables(),
+            Shape.of(server, asked.tables()),
+            asked.loaded(),
+            asked.oldRows(),
+            asked.wake());
     long end = range.end();
-    try (Decoder decoder = new Decoder(server, request, Map.of());
+    try (Decoder decoder = new Decoder(server, request, lifts ? lineages(from) : Map.of());
         Binlog log = Place.parse(request.place()).open(server, true)) {
       while (decoder.version() < end) {
         LogEvent event = log.next();

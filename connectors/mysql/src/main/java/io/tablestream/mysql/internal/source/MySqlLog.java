@@ -1,6 +1,5 @@
 package io.tablestream.mysql.internal.source;
 
-import io.tablestream.mysql.internal.ddl.Lineage;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.spi.Log;
@@ -8,10 +7,15 @@ import io.tablestream.internal.support.Retry;
 import io.tablestream.mysql.internal.Server;
 import io.tablestream.mysql.internal.binlog.Binlog;
 import io.tablestream.mysql.internal.binlog.LogEvent;
+import io.tablestream.mysql.internal.ddl.Lineage;
+import io.tablestream.mysql.internal.ddl.Statement;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The binary log's changes, in whole transactions. */
@@ -35,14 +39,37 @@ final class MySqlLog implements Log {
 
   private long sampledMicros;
 
-  MySqlLog(Server server, Request request, Map<TableName, Lineage> lineages) {
+  MySqlLog(
+      Server server, Request request, Map<TableName, Lineage> lineages, Consumer<String> notices) {
     Place start = Place.parse(request.place());
     this.server = server;
     this.hasGtids = start.gtids() != null;
     this.loadedVersion = request.loaded().values().stream().reduce(0L, Math::max);
     this.decoder = new Decoder(server, request, lineages);
+    warnOfCascades(request, notices);
     this.markedVersion = decoder.version();
     this.receiver = new Receiver(start.open(server, true), request.wake());
+  }
+
+  private void warnOfCascades(Request request, Consumer<String> notices) {
+    UnaryOperator<TableName> fold = Changes.folding(server);
+    Set<TableName> names =
+        request.tables().stream()
+            .map(table -> fold.apply(table.name()))
+            .collect(Collectors.toSet());
+    decoder.onStatement(
+        statement ->
+            statement
+                .effects(names, fold)
+                .forEach(
+                    (name, effect) -> {
+                      if (effect == Statement.Effect.ALTERED
+                          && statement.alteration().addsCascade()) {
+                        server.run(
+                            "read the catalog",
+                            sql -> Survey.noticeCascades(sql, Set.of(name), notices));
+                      }
+                    }));
   }
 
   @Override

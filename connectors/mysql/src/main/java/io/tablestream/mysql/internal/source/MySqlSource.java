@@ -176,7 +176,7 @@ public final class MySqlSource implements Source {
     Map<TableName, Lineage> lineages = new HashMap<>(alterations.lineages());
     Log.Lifting lifting = request.lifting();
     lineages.keySet().retainAll(lifting == null ? Set.of() : lifting.former().keySet());
-    return new MySqlLog(server, request, lineages);
+    return new MySqlLog(server, request, lineages, notices);
   }
 
   /** The server keeps its log for a time, whoever reads it. */

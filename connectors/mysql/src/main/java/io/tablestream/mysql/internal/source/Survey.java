@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Finds the selected tables, and all that keeps them from being replicated. It changes nothing. */
 final class Survey {
@@ -100,7 +101,7 @@ final class Survey {
     if (mayRead) {
       checkLogged(names);
     }
-    noticeCascades(new HashSet<>(names));
+    noticeCascades(sql, new HashSet<>(names), findings::notice);
     return tables;
   }
 
@@ -242,7 +243,8 @@ final class Survey {
     }
   }
 
-  private void noticeCascades(Set<TableName> names) throws SQLException {
+  static void noticeCascades(Sql sql, Set<TableName> names, Consumer<String> notices)
+      throws SQLException {
     sql
         .list(
             CASCADES,
@@ -254,7 +256,7 @@ final class Survey {
         .filter(each -> names.contains(each.getKey()))
         .forEach(
             each ->
-                findings.notice(
+                notices.accept(
                     "%s has the foreign key %s. The binary log does not show the rows that such a key changes, so a copy misses those changes."
                         .formatted(each.getKey(), each.getValue())));
   }
