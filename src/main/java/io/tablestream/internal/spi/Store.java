@@ -75,6 +75,11 @@ public interface Store extends AutoCloseable {
     return null;
   }
 
+  /** Returns what numbers its rows, or null if nothing does. */
+  default @Nullable Sequences sequences() {
+    return null;
+  }
+
   @Override
   void close();
 }

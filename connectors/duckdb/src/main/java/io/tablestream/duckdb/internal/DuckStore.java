@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Match;
+import io.tablestream.internal.spi.Sequences;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Sql;
@@ -22,15 +23,21 @@ import org.jspecify.annotations.Nullable;
 /** The tables of a DuckDB location. */
 final class DuckStore extends JdbcStore {
   private final Database database;
+  private final DuckDialect base;
   private final DuckStoreDialect dialect;
 
   DuckStore(Path path, Consumer<String> notices) {
-    this(new StoreFile(path, notices), new DuckStoreDialect(new DuckDialect(path)));
+    this(new StoreFile(path, notices), new DuckDialect(path));
   }
 
-  private DuckStore(Database database, DuckStoreDialect dialect) {
+  private DuckStore(Database database, DuckDialect base) {
+    this(database, base, new DuckStoreDialect(base));
+  }
+
+  private DuckStore(Database database, DuckDialect base, DuckStoreDialect dialect) {
     super(database, dialect);
     this.database = database;
+    this.base = base;
     this.dialect = dialect;
   }
 
@@ -109,6 +116,11 @@ final class DuckStore extends JdbcStore {
           dialect.begin(sql);
           return work.run(sql);
         });
+  }
+
+  @Override
+  public Sequences sequences() {
+    return new DuckSequences(database, base);
   }
 
   /** Nobody else can use the file while this thread has its turn. */

@@ -27,6 +27,8 @@ import picocli.CommandLine.Option;
       StatusCommand.class,
       CheckCommand.class,
       CompareCommand.class,
+      ReloadCommand.class,
+      CutoverCommand.class,
       DropCommand.class,
       SqlCommand.class,
       MaintainCommand.class

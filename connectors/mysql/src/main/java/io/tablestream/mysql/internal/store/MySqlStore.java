@@ -8,6 +8,7 @@ import io.tablestream.internal.edit.Outcome;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Match;
+import io.tablestream.internal.spi.Sequences;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.store.JdbcStore;
@@ -270,6 +271,11 @@ public final class MySqlStore extends JdbcStore {
                   table.settle(sql, committed);
                   return committed;
                 }));
+  }
+
+  @Override
+  public Sequences sequences() {
+    return new MySqlSequences(connection, dialect.base());
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Match;
+import io.tablestream.internal.spi.Sequences;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jdbc.internal.Database;
 import io.tablestream.jdbc.internal.Sql;
@@ -162,6 +163,11 @@ public final class PostgresStore extends JdbcStore {
               .formatted(table),
           "Run the statement again.");
     }
+  }
+
+  @Override
+  public Sequences sequences() {
+    return new PostgresSequences(connection);
   }
 
   @Override

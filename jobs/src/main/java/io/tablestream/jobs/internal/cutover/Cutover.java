@@ -1,0 +1,120 @@
+package io.tablestream.jobs.internal.cutover;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tablestream.TableName;
+import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Source;
+import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.support.Address;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.jobs.Comparison;
+import io.tablestream.jobs.TableReport;
+import io.tablestream.jobs.internal.Onlooker;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Waits for a replication to catch up, sets the target's sequences, compares, and looks whether the
+ * source was written to meanwhile. It leaves the replication as it is, so it can run again.
+ *
+ * @param tables none for all of the replication's
+ * @param timeout for each of the two waits
+ */
+public record Cutover(
+    String name,
+    Address from,
+    Address to,
+    List<TablePattern> tables,
+    Duration timeout,
+    Consumer<String> notices) {
+
+  /**
+   * What a cut-over has found.
+   *
+   * @param written the source tables that have changed since the target had caught up
+   */
+  public record Result(
+      Numbering.Result sequences, List<TableReport> reports, Set<TableName> written) {
+    public boolean differs() {
+      return reports.stream().anyMatch(report -> report.differences() > 0);
+    }
+
+    public boolean isReady() {
+      return sequences.problems().isEmpty() && !differs() && written.isEmpty();
+    }
+  }
+
+  /** Takes a comparison that lacks only its tables. */
+  public Result run(Comparison.Builder comparison) {
+    if (Connector.of(from).hasTopics() || Connector.of(to).hasTopics()) {
+      throw new Fatal(
+          "A Kafka topic has neither sequences nor rows to compare, so there is no cut-over.",
+          "Stop the writers, and then run replicate --once.");
+    }
+    try (Onlooker onlooker = new Onlooker(name, to, notices);
+        History history = Connector.of(from).history(from, notices)) {
+      Set<TableName> names = choose(onlooker);
+      Approach approach = new Approach(onlooker, history, timeout, notices);
+      Map<TableName, Progress.OfTable> held = new LinkedHashMap<>(approach.catchUp(names).tables());
+      held.keySet().retainAll(names);
+      notices.accept("The target has caught up.");
+
+      Numbering.Result sequences;
+      try (Store source = Connector.of(from).store(from, notices);
+          Store target = Connector.of(to).store(to, notices)) {
+        sequences = new Numbering(source, target, held, notices).set();
+      }
+      List<TableReport> reports = aim(comparison, held).build().run();
+
+      Approach.Arrival after = approach.arrive(names);
+      Set<TableName> written = new LinkedHashSet<>(after.pending());
+      held.forEach(
+          (table, before) -> {
+            if (before.changes()
+                != requireNonNull(after.progress().tables().get(table)).changes()) {
+              written.add(table);
+            }
+          });
+      return new Result(sequences, reports, written);
+    }
+  }
+
+  private Set<TableName> choose(Onlooker onlooker) {
+    Progress progress = onlooker.progress();
+    try (Source source = Connector.of(from).source(from, notices)) {
+      if (!source.succeeds(progress.source())) {
+        throw new Fatal(
+            "The target's replication '" + name + "' has another source database.",
+            "Check --from and --name.");
+      }
+    }
+    return tables.isEmpty() ? progress.tables().keySet() : Onlooker.find(progress, tables);
+  }
+
+  /** Other replications may copy the same tables into the same database. */
+  private static Comparison.Builder aim(
+      Comparison.Builder comparison, Map<TableName, Progress.OfTable> held) {
+    held.keySet().forEach(table -> comparison.tables(quoted(table)));
+    List<TableName> copies = held.values().stream().map(Progress.OfTable::target).toList();
+    if (copies.size() == 1) {
+      comparison.targetTable(quoted(copies.get(0)));
+    } else if (copies.stream().map(TableName::schema).distinct().count() == 1) {
+      comparison.targetSchema(copies.get(0).schema());
+    }
+    return comparison;
+  }
+
+  private static String quoted(TableName table) {
+    return "\"%s\".\"%s\""
+        .formatted(table.schema().replace("\"", "\"\""), table.table().replace("\"", "\"\""));
+  }
+}
