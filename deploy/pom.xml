@@ -51,6 +51,11 @@
       <groupId>org.jline</groupId>
       <artifactId>jline-reader</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
+    </dependency>
     <!-- Unpacks the PostgreSQL that `demo` fetches where there is no other. -->
     <dependency>
       <groupId>org.tukaani</groupId>
@@ -170,6 +175,10 @@
                   <pattern>com.fasterxml.jackson</pattern>
                   <shadedPattern>io.tablestream.internal.shaded.jackson</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.yaml.snakeyaml</pattern>
+                  <shadedPattern>io.tablestream.deploy.internal.shaded.snakeyaml</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <!-- A cluster has reporters of its own. -->
@@ -201,6 +210,13 @@
                     <exclude>META-INF/versions/**</exclude>
                     <!-- Ours, which names Jackson, takes its place. -->
                     <exclude>META-INF/NOTICE</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.yaml:snakeyaml</artifact>
+                  <excludes>
+                    <!-- A logger for newer JDKs, whose path does not follow a relocation. -->
+                    <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>
                 <filter>

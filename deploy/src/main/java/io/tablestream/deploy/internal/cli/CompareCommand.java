@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
@@ -51,21 +52,8 @@ final class CompareCommand extends Subcommand {
       description = "The publication that was named for the replication of these tables.")
   private @Nullable String publication;
 
-  @Option(
-      names = "--tables",
-      required = true,
-      paramLabel = "T[,T...]",
-      description = "The input's tables: schema.table or schema.*. For a file, the target table.")
-  private List<String> tables = new ArrayList<>();
-
-  @Option(names = "--exclude-tables", paramLabel = "T[,T...]", description = "Tables to leave out.")
-  private List<String> excluded = new ArrayList<>();
-
-  @Option(
-      names = "--target-schema",
-      paramLabel = "SCHEMA",
-      description = "The target's schema for all tables (default: where replicate puts them).")
-  private @Nullable String targetSchema;
+  @Mixin private SettingsOption file;
+  @Mixin private TableOptions tables;
 
   @Option(
       names = "--target-table",
@@ -154,11 +142,9 @@ final class CompareCommand extends Subcommand {
 
   private Comparison.Builder builder() {
     Comparison.Builder builder = Comparison.builder().from(from).to(to).onNotice(this::notice);
-    tables.forEach(builder::tables);
-    excluded.forEach(builder::excludeTables);
+    tables.applyTo(builder, file);
     flink.forEach(builder::option);
     Optional.ofNullable(publication).ifPresent(builder::publication);
-    Optional.ofNullable(targetSchema).ifPresent(builder::targetSchema);
     Optional.ofNullable(targetTable).ifPresent(builder::targetTable);
     Optional.ofNullable(orderBy).ifPresent(builder::orderBy);
     Optional.ofNullable(encoding).ifPresent(builder::encoding);

@@ -1,10 +1,13 @@
 package io.tablestream.deploy.internal.cli;
 
 import io.tablestream.internal.support.Names;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say which replication is meant. */
 final class Ends {
+  @Mixin SettingsOption file;
+
   @Option(
       names = "--from",
       required = true,

@@ -22,24 +22,8 @@ import picocli.CommandLine.Option;
 final class ReplicationOptions {
   @Mixin private Ends ends;
 
+  @Mixin private TableOptions tables;
   @Mixin private StrategyOptions strategy;
-
-  @Option(
-      names = "--tables",
-      required = true,
-      paramLabel = "T[,T...]",
-      description = "The tables: schema.table, schema.*, database.collection or a topic.")
-  private List<String> tables = new ArrayList<>();
-
-  @Option(names = "--exclude-tables", paramLabel = "T[,T...]", description = "Tables to leave out.")
-  private List<String> excluded = new ArrayList<>();
-
-  @Option(
-      names = "--target-schema",
-      paramLabel = "SCHEMA",
-      description =
-          "The target's schema for all tables (default: the source's; the target's default if either database has no schemas).")
-  private @Nullable String targetSchema;
 
   @Option(
       names = "--publication",
@@ -119,16 +103,12 @@ final class ReplicationOptions {
   Replication replication(Consumer<String> notices) {
     Replication.Builder builder =
         Replication.builder().from(ends.from).to(ends.to).name(ends.name).onNotice(notices);
-    builder.strategy(strategy.read());
-    tables.forEach(builder::tables);
-    excluded.forEach(builder::excludeTables);
+    tables.applyTo(builder, ends.file);
+    strategy.applyTo(builder, ends.file);
     reload.forEach(builder::reload);
     replacements.forEach(builder::replaceUnfit);
     monitoring.flink().forEach(builder::option);
     flink.forEach(builder::option);
-    if (targetSchema != null) {
-      builder.targetSchema(targetSchema);
-    }
     if (publication != null) {
       builder.publication(publication);
     }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -37,6 +38,10 @@ final class StatusCommand extends Subcommand {
     TABLE,
     JSON
   }
+
+  @SuppressWarnings("UnusedVariable") // The file's keys arrive as flags.
+  @Mixin
+  private SettingsOption file;
 
   @Option(names = "--to", required = true, paramLabel = "ADDRESS", description = "The target.")
   private String to;

@@ -2,11 +2,12 @@ package io.tablestream.deploy.internal.cli;
 
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.jobs.LoadStrategy;
+import io.tablestream.jobs.Replication;
 import java.util.HashMap;
 import java.util.Map;
 import picocli.CommandLine.Option;
 
-/** The properties of a strategy, as options. They hold for every table of the replication. */
+/** The properties of a strategy, as options. They hold for every table without its own. */
 final class StrategyOptions {
   private final Map<String, String> properties = new HashMap<>();
 
@@ -93,7 +94,12 @@ final class StrategyOptions {
     properties.put(Strategy.ON_SCHEMA_CHANGE, value);
   }
 
-  LoadStrategy read() {
-    return LoadStrategy.of(properties);
+  void applyTo(Replication.Builder builder, SettingsOption file) {
+    builder.strategy(LoadStrategy.of(properties));
+    for (Settings.OfTable table : file.tables()) {
+      if (!table.properties().isEmpty()) {
+        builder.strategy(table.tables(), table.strategy(properties));
+      }
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.tablestream.deploy.internal.cli;
 
+import io.tablestream.TableStreamException;
 import io.tablestream.deploy.internal.print.Errors;
 import io.tablestream.internal.support.Secrets;
 import java.io.PrintWriter;
@@ -55,14 +56,23 @@ public final class TableStreamCommand {
   /** Runs a command, and returns its exit code. */
   public static int execute(String[] args, Writer out, PrintWriter err) {
     TableStreamCommand root = new TableStreamCommand(out, err);
+    CommandLine parser = parser(root);
+    try {
+      return parser.execute(Settings.expand(args, () -> parser(root), parser));
+    } catch (TableStreamException unreadable) {
+      return root.failed(unreadable);
+    }
+  }
+
+  private static CommandLine parser(TableStreamCommand root) {
     return new CommandLine(root)
-        .setOut(new PrintWriter(out, true))
-        .setErr(err)
+        .registerConverter(SettingsOption.Named.class, SettingsOption::unread)
+        .setOut(new PrintWriter(root.out, true))
+        .setErr(root.err)
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler(TableStreamCommand::wrongUse)
-        .setExecutionExceptionHandler((failure, command, parsed) -> root.failed(failure))
-        .execute(args);
+        .setExecutionExceptionHandler((failure, command, parsed) -> root.failed(failure));
   }
 
   private static int wrongUse(CommandLine.ParameterException failure, String[] args) {
