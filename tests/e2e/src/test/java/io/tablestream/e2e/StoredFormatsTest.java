@@ -25,15 +25,20 @@ import io.tablestream.internal.source.LogSource;
 import io.tablestream.internal.source.LogSplit;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Doubt;
+import io.tablestream.internal.spi.History;
+import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
+import io.tablestream.jobs.LoadStrategy;
+import io.tablestream.jobs.Replication;
 import io.tablestream.testkit.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -176,6 +181,45 @@ class StoredFormatsTest extends TwoDatabases {
     replication("t").reload("t").once().build().run();
     assertCopied("t");
     assertThat(progress().position().step()).isGreaterThan(progress.position().step());
+  }
+
+  @Test
+  void theInitialRowsOfAStreamOpenWholeAndTheirLossIsNoticed() throws IOException {
+    source.execute(Files.readString(FORMAT_1.resolve("postgres-initial-rows.sql")));
+    Address address = new Address(source.address());
+    List<String> rows = new ArrayList<>();
+    try (History history = Connector.of(address).history(address, notices::add)) {
+      Table table = history.survey("slot", NAME);
+      Runnable read =
+          () ->
+              history.readRows(
+                  table,
+                  "initial_sample",
+                  new Moment(POSITION.place(), 0),
+                  row -> rows.add(row.get("id") + "|" + row.get("price")));
+
+      read.run();
+      assertThat(rows).containsExactly("1|9.50", "2|null");
+
+      source.execute("TRUNCATE _tablestream.initial_sample");
+      assertThatThrownBy(read::run).hasMessageContaining("has lost the copy of its initial rows");
+    }
+  }
+
+  @Test
+  void thePartitionsThatAJobHasTakenOverAreStillItsOwn() throws IOException {
+    source.execute("ALTER TABLE t ADD part int");
+    Replication.Builder overwriting =
+        replication("t").strategy(LoadStrategy.insertOverwrite("part")).once();
+    overwriting.build().run();
+    target.execute(
+        Files.readString(FORMAT_1.resolve("claims.sql")),
+        "DELETE FROM t; INSERT INTO t VALUES (1, 1, 2), (2, 2, 3)");
+
+    source.execute("TRUNCATE t");
+    overwriting.build().run();
+
+    assertThat(target.lines("SELECT part FROM t")).containsExactly("2");
   }
 
   @Test

@@ -90,7 +90,7 @@ final class Errors {
                   + " start the stream anew.",
               error);
       default ->
-          PASSING.contains(error.getCode())
+          PASSING.contains(error.getCode()) || error.hasErrorLabel("ResumableChangeStreamError")
               ? new Retry(message, error)
               : new Fatal(message, "Mend that, and run again. Nothing is lost.", error);
     };

@@ -96,7 +96,7 @@ record SourceCollection(TableName name, String type, String shape, boolean image
         .toList();
   }
 
-  private static SourceCollection parse(String database, BsonDocument entry) {
+  static SourceCollection parse(String database, BsonDocument entry) {
     BsonValue uuid = entry.getDocument("info").get("uuid");
     return new SourceCollection(
         new TableName(database, entry.getString("name").getValue()),

@@ -28,7 +28,8 @@ public final class Errors {
   private static final Set<Integer> PASSING =
       Set.of(1021, 1040, 1053, 1114, 1203, 1205, 1213, 1317, 3032, 3169, 3572, 4031);
 
-  private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1370);
+  private static final Set<Integer> DENIED = Set.of(1142, 1143, 1227, 1370);
+  private static final int NO_RIGHT_IN_DATABASE = 1044;
   private static final int WRONG_PASSWORD = 1045;
   private static final int UNKNOWN_DATABASE = 1049;
 
@@ -65,6 +66,9 @@ public final class Errors {
     }
     if (error.getErrorCode() == UNKNOWN_DATABASE) {
       return "Check the database's name, or create it.";
+    }
+    if (error.getErrorCode() == NO_RIGHT_IN_DATABASE) {
+      return "MySQL lets a user into a database only with a right there. Grant SELECT on a source's tables, or the rights of a target.";
     }
     if (DENIED.contains(error.getErrorCode())) {
       return "Grant that right, and run again. Nothing is lost.";

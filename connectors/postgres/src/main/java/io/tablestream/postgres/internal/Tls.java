@@ -8,9 +8,12 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
+import org.postgresql.ssl.PGjdbcHostnameVerifier;
 
 /**
  * Sees that no connection is less safe than the user has asked for, and says why one is refused.
@@ -20,6 +23,13 @@ final class Tls {
 
   private static final List<String> KNOWN =
       Stream.of(PGProperty.values()).map(PGProperty::getName).toList();
+
+  /** It would print to standard error what {@link #refusal} says. Only a held logger stays off. */
+  private static final Logger VERIFIER = Logger.getLogger(PGjdbcHostnameVerifier.class.getName());
+
+  static {
+    VERIFIER.setLevel(Level.OFF);
+  }
 
   private Tls() {}
 

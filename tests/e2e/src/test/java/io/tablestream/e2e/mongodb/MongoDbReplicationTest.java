@@ -250,6 +250,31 @@ class MongoDbReplicationTest extends WithMongoDb {
   }
 
   @Test
+  void aJobOutlivesAnErrorThatTheServerLabelsAsResumable() {
+    MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
+    try (ReplicationJob job = replication("parcels").build().start()) {
+      MiniFlink.eventually(job.client(), () -> assertCopied("parcels"));
+
+      String failPoint = "failGetMoreAfterCursorCheckout";
+      int count =
+          server
+              .admin(
+                  new Document("configureFailPoint", failPoint)
+                      .append("mode", new Document("times", 1))
+                      .append("data", new Document("errorCode", 150)))
+              .get("count", Number.class)
+              .intValue();
+      server.admin(
+          new Document("waitForFailPoint", failPoint)
+              .append("timesEntered", count + 1)
+              .append("maxTimeMS", 60_000));
+      parcels.insertOne(bson("{_id: 2}"));
+
+      MiniFlink.eventually(job.client(), () -> assertCopied("parcels"));
+    }
+  }
+
+  @Test
   void aRenameStopsTheJobUntilTheCollectionIsReloaded() {
     MongoCollection<BsonDocument> parcels = create("parcels", "{_id: 1}");
     catchUp("parcels");

@@ -132,7 +132,11 @@ class TlsTest {
       String to = target.address("app", "pw");
 
       assertOneError(cli.run("status", "--to", to), UNTRUSTED);
-      cli.run("status", "--to", to + "?sslrootcert=" + right.pem()).assertCode(1);
+      String trusting = to + "?sslrootcert=" + right.pem();
+      cli.run("status", "--to", trusting).assertCode(1);
+      Exit refused = cli.run("status", "--to", byOtherName(trusting));
+      assertOneError(refused, OTHER_HOST);
+      assertThat(refused.stderr()).as("nothing of the driver's own log").startsWith("Error: ");
     }
   }
 
