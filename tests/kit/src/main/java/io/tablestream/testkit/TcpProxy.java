@@ -62,6 +62,10 @@ public final class TcpProxy implements AutoCloseable {
     links.forEach(Link::cut);
   }
 
+  public void cutFrozen() {
+    links.stream().filter(link -> link.frozen).forEach(Link::cut);
+  }
+
   /** Freezes the connections that are open, as a firewall does that has forgotten them. */
   public void freezeOpen() {
     links.forEach(link -> link.frozen = true);
