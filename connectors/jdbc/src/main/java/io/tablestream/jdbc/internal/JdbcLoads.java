@@ -158,10 +158,11 @@ final class JdbcLoads implements Loads {
           tables.create();
           ProgressTables.hold(sql, dialect, name);
           Progress now = progress.read(name, true);
+          Set<TableName> back = having(tables, Reason.LEFT);
           for (TableName table : names) {
             Progress.OfTable held = now == null ? null : now.tables().get(table);
-            // One that no load has made ours is being loaded, and may have the reason LEFT.
-            if (held != null && held.loadedFence() > 0) {
+            // One that has come back is being loaded, and needs its reason until that is visible.
+            if (held != null && !back.contains(table)) {
               tables.note(table, new LoadTables.Reload(reason, held.target()));
             }
           }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.spi.Comparing;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Progress;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Waits for a replication to catch up, sets the target's sequences, compares, and looks whether the
@@ -36,6 +38,7 @@ public record Cutover(
     List<TablePattern> tables,
     Duration timeout,
     Consumer<String> notices) {
+  private static final int NAMES_SHOWN = 10;
 
   /**
    * What a cut-over has found.
@@ -71,6 +74,9 @@ public record Cutover(
       Numbering.Result sequences;
       try (Store source = Connector.of(from).store(from, notices);
           Store target = Connector.of(to).store(to, notices)) {
+        if (tables.isEmpty()) {
+          noticeLeftOut(source, names);
+        }
         sequences = new Numbering(source, target, held, notices).set();
       }
       List<TableReport> reports = aim(comparison, held).build().run();
@@ -98,6 +104,28 @@ public record Cutover(
       }
     }
     return tables.isEmpty() ? progress.tables().keySet() : Onlooker.find(progress, tables);
+  }
+
+  /** Whoever switches an application would miss them, as one that was created a moment ago. */
+  private void noticeLeftOut(Store source, Set<TableName> copied) {
+    Set<String> schemas = copied.stream().map(TableName::schema).collect(Collectors.toSet());
+    Comparing comparing = source.comparing();
+    List<String> left =
+        (comparing == null ? source.tables() : comparing.baseTables())
+            .stream()
+                .filter(table -> schemas.contains(table.schema()) && !copied.contains(table))
+                .map(TableName::toString)
+                .toList();
+    if (!left.isEmpty()) {
+      notices.accept(
+          "The source has tables that replication '%s' does not copy: %s%s."
+              .formatted(
+                  name,
+                  String.join(", ", left.subList(0, Math.min(left.size(), NAMES_SHOWN))),
+                  left.size() > NAMES_SHOWN
+                      ? " and " + (left.size() - NAMES_SHOWN) + " more"
+                      : ""));
+    }
   }
 
   /** Other replications may copy the same tables into the same database. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tablestream.e2e.postgres.TwoDatabases;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.jobs.LoadStrategy;
 import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.ReplicationJob;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -145,6 +146,34 @@ class KeptTablesTest extends TwoDatabases {
     catchUp("a,b");
 
     assertCopied("a", "b");
+  }
+
+  @Test
+  @Tag("soak")
+  void aFinishedTableIsKeptOnlyUnderTheSameFilter() {
+    source.execute("INSERT INTO a VALUES (2), (3)");
+    stopAfterOneTable(inTurn("a,b").filter("a", "n > 2"));
+    Interruption second = stopAfterOneTable(inTurn("a,b").filter("a", "n < 3"));
+
+    inTurn("a,b").filter("a", "n < 3").build().run();
+
+    assertThat(rows(target, "a")).containsExactly("(1)", "(2)");
+    assertThat(second.ranges()).isEqualTo(3);
+  }
+
+  @Test
+  @Tag("soak")
+  void aKeptLoadOfChangesIsFollowedByEachChangeSince() {
+    Interruption interruption = stopAfterOneTable(inTurn("a,b").strategy(LoadStrategy.append()));
+    source.execute("DELETE FROM a; " + WRITE);
+
+    inTurn("a,b").strategy(LoadStrategy.append()).build().run();
+
+    assertThat(
+            target.lines(
+                "SELECT __change_type, n FROM a ORDER BY __commit_version, __change_sequence"))
+        .containsExactly("INSERT|1", "DELETE|1", "INSERT|2");
+    assertThat(interruption.ranges()).isEqualTo(3);
   }
 
   @Test

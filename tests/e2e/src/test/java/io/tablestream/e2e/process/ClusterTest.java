@@ -8,7 +8,9 @@ import io.tablestream.testkit.Checkout;
 import io.tablestream.testkit.ChildProcess;
 import io.tablestream.testkit.Exit;
 import io.tablestream.testkit.FlinkCluster;
+import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.SqlDatabase;
+import io.tablestream.testkit.TestDatabase;
 import io.tablestream.testkit.pgbench.DuckDbCopy;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -201,6 +203,29 @@ class ClusterTest {
       assertThat(failed.assertCode(2).stderr()).contains("by zero");
       assertThat(shop.slotsAndPublications()).isEmpty();
       assertThat(checkpoints).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void aJobOnTheClusterIsAskedToReloadAndIsCutOver() {
+    CLUSTER.resize(2);
+    try (TestDatabase from = PostgresServer.source().newDatabase();
+        TestDatabase to = PostgresServer.target().newDatabase()) {
+      from.execute("CREATE TABLE t (id serial PRIMARY KEY)", "INSERT INTO t VALUES (DEFAULT)");
+      String[] ends = {"--from=" + from.address(), "--to=" + to.address()};
+      Exit submitted =
+          run("--detached -p 1", "replicate", ends[0], ends[1], "--tables=t")
+              .awaitExit()
+              .assertSuccess();
+      CLUSTER.jobManager().await("the load", () -> to.value("SELECT to_regclass('t')") != null);
+      to.execute("DELETE FROM t");
+
+      assertThat(run("-p 1", "cutover", ends[0], ends[1]).awaitExit().assertCode(1).stdout())
+          .contains("the copy differs");
+      run("-p 1", "reload", ends[1], "--tables=t", "--wait").awaitExit().assertSuccess();
+      assertThat(run("-p 1", "cutover", ends[0], ends[1]).awaitExit().assertSuccess().stdout())
+          .contains("public.t.id goes on with 2.", "Ready:");
+      CLUSTER.cancel(FlinkCluster.jobId(submitted.stdout()));
     }
   }
 

@@ -92,8 +92,11 @@ class CutoverTest extends TwoDatabases {
 
     catchUp("t");
     target.execute("INSERT INTO t VALUES (50)");
-    assertThat(cutover().assertCode(1).stdout())
+    source.execute("CREATE TABLE forgotten (id int)");
+    Exit differs = cutover().assertCode(1);
+    assertThat(differs.stdout())
         .contains("public.t.id goes on with 51.", "Not ready: the copy differs");
+    assertThat(differs.stderr()).contains("does not copy: public.forgotten.");
   }
 
   @Test
