@@ -33,6 +33,11 @@ public record Endpoint(
   private static final Pattern REST_OF_ADDRESS =
       Pattern.compile("(?!\\w*password=).*@[\\w.:-]+/[^/]*");
 
+  /**
+   * A password's parameter after the wrong sign, which makes it part of something that is shown.
+   */
+  private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)[&;?][\\w.]*password=");
+
   static Endpoint parse(String scheme, String rest) {
     if (!rest.startsWith("//")) {
       throw malformed(scheme);
@@ -48,6 +53,7 @@ public record Endpoint(
         parameters.put("password", decode(user[1]));
       }
     }
+    refuseStrayPassword(scheme, place.substring(userEnd + 1));
     String[] hostsAndDatabase = place.substring(userEnd + 1).split("/", 2);
     for (String host : hostsAndDatabase[0].split(",", -1)) {
       Matcher parts = HOST.matcher(host);
@@ -62,6 +68,9 @@ public record Endpoint(
         if (pair[0].contains("@") || REST_OF_ADDRESS.matcher(parameter).matches()) {
           // The '?' stood in a password, whose start would otherwise be shown as the host.
           throw malformed(scheme);
+        }
+        if (!pair[0].matches("(?i).*(password|jaas\\.config|secret)")) {
+          refuseStrayPassword(scheme, parameter);
         }
         if (!pair[0].isEmpty()) {
           parameters.put(decode(pair[0]), pair.length > 1 ? decode(pair[1]) : "");
@@ -92,6 +101,14 @@ public record Endpoint(
   /** Returns how long a host may take to accept a connection. */
   public Duration connectTimeout() {
     return timeout.compareTo(LONGEST_CONNECT) < 0 ? timeout : LONGEST_CONNECT;
+  }
+
+  private static void refuseStrayPassword(String scheme, String part) {
+    if (STRAY_PASSWORD.matcher(part).find()) {
+      throw new Fatal(
+          "In a " + scheme + " address, the password's parameter follows the wrong sign.",
+          "Write '?' before the first parameter, and '&' before each other.");
+    }
   }
 
   /** Percent-encodes one part of an address. */

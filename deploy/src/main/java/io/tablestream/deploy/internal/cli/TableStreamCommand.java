@@ -5,6 +5,7 @@ import io.tablestream.deploy.internal.print.Errors;
 import io.tablestream.internal.support.Secrets;
 import java.io.PrintWriter;
 import java.io.Writer;
+import org.apache.flink.util.ExceptionUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,14 +49,17 @@ public final class TableStreamCommand {
   private final Writer out;
   private final PrintWriter err;
 
-  private TableStreamCommand(Writer out, PrintWriter err) {
+  private final Discretion discretion;
+
+  private TableStreamCommand(Writer out, PrintWriter err, Discretion discretion) {
+    this.discretion = discretion;
     this.out = out;
     this.err = err;
   }
 
   /** Runs a command, and returns its exit code. */
   public static int execute(String[] args, Writer out, PrintWriter err) {
-    TableStreamCommand root = new TableStreamCommand(out, err);
+    TableStreamCommand root = new TableStreamCommand(out, err, new Discretion(args));
     CommandLine parser = parser(root);
     try {
       return parser.execute(Settings.expand(args, () -> parser(root), parser));
@@ -78,7 +82,8 @@ public final class TableStreamCommand {
   private static int wrongUse(CommandLine.ParameterException failure, String[] args) {
     CommandLine command = failure.getCommandLine();
     PrintWriter err = command.getErr();
-    err.println("Error: " + Secrets.hide(String.valueOf(failure.getMessage())));
+    err.println(
+        "Error: " + Secrets.hide(new Discretion(args).hide(String.valueOf(failure.getMessage()))));
     if (command.getParent() == null && args.length == 0) {
       command.usage(err);
     } else {
@@ -99,9 +104,10 @@ public final class TableStreamCommand {
   }
 
   void report(String message, Throwable failure) {
-    err.println("Error: " + message);
+    err.println("Error: " + discretion.hide(message));
     if (verbose) {
-      failure.printStackTrace(err);
+      err.print(discretion.hide(ExceptionUtils.stringifyException(failure)));
+      err.flush();
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tablestream.sql.internal.catalog;
 
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Secrets;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -37,7 +38,7 @@ public final class Locations {
 
   public static Fatal missing(Object name) {
     return new Fatal(
-        "There is no location " + name + ".",
+        Secrets.hide("There is no location " + name + "."),
         "See SHOW LOCATIONS, or make it with CREATE LOCATION.");
   }
 

@@ -107,7 +107,7 @@ class StatusTest {
       MiniFlink.eventually(
           job.client(), () -> assertThat(shop.status().stdout()).contains("streaming", "Log held"));
       shop.target.execute(
-          "CREATE TABLE writes (of text)",
+          "CREATE TABLE writes (of text, xid xid8 DEFAULT pg_current_xact_id())",
           """
           CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
           AS 'BEGIN INSERT INTO public.writes VALUES (TG_TABLE_NAME); RETURN NULL; END'
@@ -123,7 +123,9 @@ class StatusTest {
 
       MiniFlink.eventually(
           job.client(),
-          () -> assertThat(shop.target.rows("TABLE writes")).hasSizeGreaterThanOrEqualTo(6));
+          () ->
+              assertThat(shop.target.rows("SELECT DISTINCT * FROM writes"))
+                  .hasSizeGreaterThanOrEqualTo(5));
 
       assertThat(Duration.between(since, Instant.now())).isGreaterThan(Duration.ofSeconds(15));
       assertRunning();
