@@ -37,6 +37,9 @@ final class CatalogWatch {
   /** The last transaction of the log that is known to hide no ALTER from us. */
   private long settled;
 
+  /** The end of the log just before the last look at the catalog. */
+  private long verified;
+
   /** Takes whether the request's shapes are a stream's, which reads on across schema changes. */
   CatalogWatch(Server server, Log.Request request, boolean ofStream) {
     this.server = server;
@@ -81,7 +84,22 @@ final class CatalogWatch {
     return lift != null && lift.covers(commit) ? lift : null;
   }
 
+  /** Makes sure that a commit's rows reach no target that is not ready for them. */
+  void verifyBefore(Commit commit) {
+    if (commit.version() >= verified) {
+      verify();
+    }
+  }
+
+  /** Returns a table as the last look at the catalog has found it. */
+  SourceTable current(TableName table) {
+    return requireNonNull(current.get(table));
+  }
+
   void verify() {
+    verified =
+        Place.lsn(
+            server.call("read the catalog", sql -> sql.text("SELECT pg_current_wal_lsn()::text")));
     Map<TableName, SourceTable> now =
         server.call("read the catalog", sql -> SourceCatalog.read(sql, slot, shapes.keySet()));
     current = now;
@@ -112,10 +130,11 @@ final class CatalogWatch {
       verify();
     } else if (settled != inLog.version()) {
       // Its rows may follow an ALTER of its own, which the next look at the catalog must see.
-      awaitVisible(inLog, true);
       settled = inLog.version();
-      if (ofStream) {
+      if (awaitVisible(inLog, true) || ofStream) {
         verify();
+      } else {
+        verifyBefore(inLog);
       }
     }
     return byLeaf.get(leaf);
@@ -151,8 +170,11 @@ final class CatalogWatch {
         : alike;
   }
 
-  /** A commit is in the log before others see it: for long, if it waits for a standby. */
-  private void awaitVisible(Commit commit, boolean onlyIfItAlters) {
+  /**
+   * A commit is in the log before others see it: for long, if it waits for a standby. Returns
+   * whether it had to wait.
+   */
+  private boolean awaitVisible(Commit commit, boolean onlyIfItAlters) {
     String running =
         """
         WITH held AS (SELECT * FROM pg_locks WHERE granted)
@@ -161,9 +183,12 @@ final class CatalogWatch {
             AND (NOT ? OR (other.locktype = 'relation' AND other.mode = 'AccessExclusiveLock')))
         """;
     String id = String.valueOf(commit.id());
+    boolean waited = false;
     while (server.call("read the catalog", sql -> sql.is(running, id, onlyIfItAlters))) {
       Retry.pause(Duration.ofMillis(20));
+      waited = true;
     }
+    return waited;
   }
 
   Map<TableName, String> takeChanged() {

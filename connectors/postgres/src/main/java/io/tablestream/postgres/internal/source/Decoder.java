@@ -173,8 +173,15 @@ final class Decoder {
 
   private byte[] read(LogRelation relation, ByteBuffer message, boolean keyOnly) {
     byte[] row = relation.read(message, keyOnly, rows);
+    if (relation.hasEnumArrays() && request.lifting() != null) {
+      catalog.verifyBefore(requireNonNull(commit));
+    }
     if (!relation.knowsLabels(row)) {
-      throw doubt(relation.table(), "holds an enum whose labels were renamed");
+      catalog.verify();
+      relation.learnLabels(catalog.current(relation.table().name()));
+      if (!relation.knowsLabels(row)) {
+        throw doubt(relation.table(), "holds an enum whose labels were renamed");
+      }
     }
     return row;
   }

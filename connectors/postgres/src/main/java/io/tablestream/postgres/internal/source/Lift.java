@@ -6,12 +6,9 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.Redefinition;
 import io.tablestream.postgres.internal.Attribute;
 import io.tablestream.postgres.internal.Server;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the rows of an altered table the columns that it has now. */
@@ -75,17 +72,5 @@ final class Lift {
   /** Returns whether the rows at the position may not be unique under the present key. */
   boolean isRekeyed() {
     return change.isRekeyed();
-  }
-
-  /**
-   * Returns all labels of a column whose enum has gained some, else null. One of those may have had
-   * another text when a row was written.
-   */
-  @Nullable Set<ByteBuffer> labels(int column) {
-    Attribute attribute = succession.now().attributes().get(column);
-    List<String> labels = change.labels().get(attribute.name());
-    return labels == null || attribute.base().endsWith("[]")
-        ? null
-        : labels.stream().map(UTF_8::encode).collect(Collectors.toSet());
   }
 }

@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
+import io.tablestream.postgres.internal.Attribute;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,6 +33,7 @@ final class LogRelation {
   private final byte[][] standIns;
 
   private final Map<Integer, Set<ByteBuffer>> labels = new HashMap<>();
+  private boolean hasEnumArrays;
   private final int[] starts;
   private final boolean[] isKey;
 
@@ -67,11 +69,8 @@ final class LogRelation {
       int index = catalog.table().indexOf(column.name());
       inTuple[i] = places == null ? Lineage.ABSENT : places[index];
       standIns[i] = standIn(column, lift);
-      Set<ByteBuffer> allowed = lift == null ? null : lift.labels(index);
-      if (allowed != null && inTuple[i] != Lineage.ABSENT) {
-        labels.put(i, allowed);
-      }
     }
+    learnLabels(catalog);
     hasKey =
         table.isKeyed()
             && identity.equals(
@@ -161,7 +160,25 @@ final class LogRelation {
     return full ? !mayPrecedeKey(commit) : hasKey;
   }
 
-  /** Returns whether a row holds no enum label that has since been renamed. */
+  /** Takes the labels of its enums from the catalog. The log announces no new one. */
+  void learnLabels(SourceTable catalog) {
+    for (Attribute attribute : catalog.attributes()) {
+      int column = attribute.labels().isEmpty() ? -1 : table.indexOf(attribute.name());
+      if (column >= 0 && attribute.base().endsWith("[]")) {
+        hasEnumArrays = true;
+      } else if (column >= 0) {
+        labels.put(
+            column, attribute.labelTexts().stream().map(UTF_8::encode).collect(Collectors.toSet()));
+      }
+    }
+  }
+
+  /** Returns whether it has labels that {@link #knowsLabels} does not look at. */
+  boolean hasEnumArrays() {
+    return hasEnumArrays;
+  }
+
+  /** Returns whether a row holds no enum label that is new, or has since been renamed. */
   boolean knowsLabels(byte[] row) {
     if (labels.isEmpty()) {
       return true;
