@@ -286,7 +286,8 @@ final class Lead implements AutoCloseable {
       }
     } else {
       Log reading = log();
-      if (!reading.hasReached(place)) {
+      // A kept load's snapshot may be older than another table's schema change.
+      if (!reading.hasReached(planned.redefining().lifted().isEmpty() ? place : marker)) {
         return reading.poll(change -> planned.emit(change, out));
       }
       reading.verify();
