@@ -1,5 +1,6 @@
 package io.tablestream.internal.cut;
 
+import io.tablestream.TableName;
 import io.tablestream.internal.cut.RowFilter.Verdict;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.RowChange;
@@ -22,6 +23,7 @@ public final class Sieve {
   private final List<Integer> shown;
   private final boolean byKey;
   private final boolean oldRows;
+  private final @Nullable Departures departures;
 
   /** The first half of an update. The second follows at once. */
   private @Nullable RowChange before;
@@ -31,12 +33,19 @@ public final class Sieve {
    *
    * @param shown the indexes of the columns that are passed on
    * @param oldRows whether an update that keeps its key needs an UPDATE_BEFORE
+   * @param departures null unless the receiver notices an update of a row that it does not hold
    */
-  public Sieve(Table table, @Nullable RowFilter filter, List<Integer> shown, boolean oldRows) {
+  public Sieve(
+      Table table,
+      @Nullable RowFilter filter,
+      List<Integer> shown,
+      boolean oldRows,
+      @Nullable Departures departures) {
     this.filter = filter;
     this.shown = shown;
     this.byKey = filter == null || table.key().containsAll(filter.columns());
     this.oldRows = oldRows;
+    this.departures = byKey || !table.isKeyed() ? null : departures;
   }
 
   /**
@@ -50,7 +59,7 @@ public final class Sieve {
       case UPDATE_BEFORE, MOVE_OUT -> before = change;
       case DELETE -> {
         if (judge(change) != Verdict.OUT) {
-          out.accept(change);
+          remove(change, out);
         }
       }
       case INSERT, UPDATE_AFTER -> write(old, change, out);
@@ -60,7 +69,7 @@ public final class Sieve {
   private void write(@Nullable RowChange old, RowChange change, Consumer<RowChange> out) {
     Verdict is = judge(change);
     if (is == Verdict.UNKNOWN) {
-      throw lacks(change, "a large value that its filter reads");
+      throw new Doubt.Raised(doubt(change.table(), "a large value that its filter reads"));
     }
     Verdict was;
     if (old != null) {
@@ -72,28 +81,38 @@ public final class Sieve {
     }
     if (is == Verdict.OUT) {
       if (was != Verdict.OUT) {
-        out.accept(
-            old == null ? as(Op.DELETE, change, keyOf(change)) : as(Op.DELETE, old, old.row()));
+        remove(
+            old == null ? as(Op.DELETE, change, keyOf(change)) : as(Op.DELETE, old, old.row()),
+            out);
       }
       return;
     }
-    // What the target holds under the key, if anything, may be from an earlier stay in the filter.
     if (was != Verdict.IN
-        && !Collections.disjoint(Rows.lacking(change.definition(), change.row()), shown)) {
-      throw lacks(change, "a large value of a row that may have entered its filter");
+        && !Collections.disjoint(Rows.lacking(change.definition(), change.row()), shown)
+        && (was == Verdict.OUT
+            || departures == null
+            || departures.mayBeStale(old == null ? change : old))) {
+      throw new Doubt.Raised(incomplete(change.table()));
     }
     if (was == Verdict.OUT) {
       out.accept(as(Op.INSERT, change, change.row()));
     } else if (old == null) {
       out.accept(change);
     } else if (!isHidden(old, change)) {
-      if (oldRows
-          || !change.definition().isKeyed()
-          || !Arrays.equals(old.keyRow(), change.keyRow())) {
+      if (!change.definition().isKeyed() || !Arrays.equals(old.keyRow(), change.keyRow())) {
+        remove(old, out);
+      } else if (oldRows) {
         out.accept(old);
       }
       out.accept(change);
     }
+  }
+
+  private void remove(RowChange removal, Consumer<RowChange> out) {
+    if (departures != null) {
+      departures.add(removal);
+    }
+    out.accept(removal);
   }
 
   /** Returns whether an update has changed only what is not passed on. */
@@ -125,13 +144,15 @@ public final class Sieve {
     return new RowChange(change.definition(), op, row, null, change.commit(), change.sequence());
   }
 
-  private static Doubt.Raised lacks(RowChange change, String what) {
-    return new Doubt.Raised(
-        new Doubt(
-            change.table(),
-            "had an update in which the log lacks "
-                + what
-                + " (REPLICA IDENTITY FULL prevents that)",
-            Doubt.About.ROWS));
+  /** Returns the doubt for a row that has entered a filter without one of its large values. */
+  public static Doubt incomplete(TableName table) {
+    return doubt(table, "a large value of a row that may have entered its filter");
+  }
+
+  private static Doubt doubt(TableName table, String what) {
+    return new Doubt(
+        table,
+        "had an update in which the log lacks " + what + " (REPLICA IDENTITY FULL prevents that)",
+        Doubt.About.ROWS);
   }
 }

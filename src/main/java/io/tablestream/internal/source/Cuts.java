@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.cut.Cut;
 import io.tablestream.internal.cut.Cutter;
+import io.tablestream.internal.cut.Departures;
 import io.tablestream.internal.cut.LoadFilter;
 import io.tablestream.internal.cut.RowFilter;
 import io.tablestream.internal.cut.Sieve;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What an attempt leaves out of its tables, and how that differs from what the target holds. */
@@ -45,6 +47,7 @@ final class Cuts {
   private final Map<TableName, Sieve> sieves = new HashMap<>();
   private final List<Problem> mistakes = new ArrayList<>();
   private final Ledger ledger;
+  private @Nullable Departures departures;
 
   /**
    * Finds each table's cut, and all that is wrong with one.
@@ -215,6 +218,11 @@ final class Cuts {
         : LoadFilter.of(filter, requireNonNull(tables.get(shown.name())), shown);
   }
 
+  /** Takes the step that is being read, and the one that the target is known to hold. */
+  void follow(LongSupplier step, LongSupplier applied) {
+    departures = new Departures(step, applied);
+  }
+
   /** Passes on what the filter makes of a change, with all its columns. */
   void sift(RowChange change, Consumer<RowChange> out) {
     sieves.computeIfAbsent(change.table(), name -> sieve(change.definition())).accept(change, out);
@@ -222,7 +230,12 @@ final class Cuts {
 
   private Sieve sieve(Table table) {
     Cut cut = of(table.name());
-    return new Sieve(table, cut.filterOf(table), cut.shown(table), ledger.needsOldRows());
+    return new Sieve(
+        table,
+        cut.filterOf(table),
+        cut.shown(table),
+        ledger.needsOldRows(),
+        ledger.keepsOnlyRows(table) ? departures : null);
   }
 
   /** Returns the source's shapes as they are stored. */

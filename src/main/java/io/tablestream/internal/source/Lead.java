@@ -162,6 +162,7 @@ final class Lead implements AutoCloseable {
     findings.notices().forEach(spec.notices());
     plan.mistakes().forEach(mistake -> spec.notices().accept(mistake.cause()));
     plan.roster().publish();
+    plan.cuts().follow(() -> position.step() + 1, watch::appliedStep);
     resumption = new Resumption(source, ledger, plan, attempt);
     resumption.choose(spec.notices());
 
@@ -326,7 +327,7 @@ final class Lead implements AutoCloseable {
       nextHeartbeat = System.nanoTime() + HEARTBEAT.toNanos();
     }
     // Each attempt commits before it gives way to the next, however fast tables are created.
-    if (beat && !spec.once() && watch.isPast(first)) {
+    if (beat && !spec.once() && watch.appliedStep() > first.step()) {
       planned.roster().look(planned.tables());
     }
     // Whoever has marked the log may be waiting for progress to get there.

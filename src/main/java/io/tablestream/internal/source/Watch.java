@@ -74,9 +74,9 @@ final class Watch implements AutoCloseable {
     log = reading;
   }
 
-  /** Returns whether a position after this one was seen to be applied. */
-  boolean isPast(Position position) {
-    return appliedStep > position.step();
+  /** Returns the last step that was seen to be applied, or -1. */
+  long appliedStep() {
+    return appliedStep;
   }
 
   /** Throws what the thread has met. */

@@ -2,8 +2,10 @@ package io.tablestream.jdbc.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tablestream.internal.cut.Sieve;
 import io.tablestream.internal.model.Order;
 import io.tablestream.internal.spi.Caller;
+import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.Fatal;
@@ -140,11 +142,15 @@ public record StageQuery(
                         .formatted(lacks(one, c), lacks(other, c), StageTable.mark(c.index()))));
   }
 
-  /** Returns the failure for an update whose unchanged values are nowhere to be found. */
+  /**
+   * Returns the failure for an update whose unchanged values are nowhere to be found. Its cause
+   * holds if the table has a filter.
+   */
   public Fatal unchangedNotHeld(String key) {
     return new Fatal(
         "The row of %s with key (%s) was updated, but the target does not hold that row, and the log lacks its unchanged large values."
             .formatted(layout.table().name(), key),
-        Remedy.RELOAD.say(caller, layout.table().name()));
+        Remedy.RELOAD.say(caller, layout.table().name()),
+        new Doubt.Raised(Sieve.incomplete(layout.table().name())));
   }
 }

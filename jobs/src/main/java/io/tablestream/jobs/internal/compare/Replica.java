@@ -3,6 +3,7 @@ package io.tablestream.jobs.internal.compare;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.cut.Departures;
 import io.tablestream.internal.cut.RowFilter;
 import io.tablestream.internal.cut.Sieve;
 import io.tablestream.internal.model.Position;
@@ -140,6 +141,7 @@ final class Replica implements AutoCloseable {
     Map<TableName, Pairing> byName = new HashMap<>();
     Map<TableName, List<Integer>> fields = new HashMap<>();
     Map<TableName, Sieve> sieves = new HashMap<>();
+    Departures departures = Departures.unapplied();
     for (Pairing table : tables) {
       Table logged = requireNonNull(feed(table).logged());
       byName.put(logged.name(), table);
@@ -149,7 +151,8 @@ final class Replica implements AutoCloseable {
       if (!table.filter().isEmpty()) {
         List<Integer> shown = requireNonNull(fields.get(logged.name()));
         sieves.put(
-            logged.name(), new Sieve(logged, new RowFilter(table.filter(), logged), shown, true));
+            logged.name(),
+            new Sieve(logged, new RowFilter(table.filter(), logged), shown, true, departures));
       }
     }
     Consumer<RowChange> enter =
