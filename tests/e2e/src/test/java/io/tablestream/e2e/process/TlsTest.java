@@ -180,6 +180,7 @@ class TlsTest {
   }
 
   @Test
+  @Tag("soak")
   void everyConnectionToMongoDbIsVerified() {
     MongoDbServer server = MongoDbServer.shared();
     MongoDatabase source = server.newDatabase();
