@@ -6,6 +6,7 @@ import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Problem;
 import io.tablestream.jdbc.internal.TargetColumn;
@@ -27,24 +28,36 @@ public final class StreamColumns {
   public static List<Column> of(StreamEntry.Definition stream, Table table) {
     return stream.columns().isEmpty()
         ? table.columns().stream().filter(Column::logged).toList()
-        : stream.columns();
+        : stream.columns().stream().map(declared -> widened(declared, table)).toList();
+  }
+
+  /** Follows a source column that has come to hold more values of its kind, or NULL. */
+  private static Column widened(Column declared, Table table) {
+    int index = table.indexOf(declared.name());
+    if (index < 0 || Topic.isTopic(table.name())) {
+      return declared;
+    }
+    Column source = table.columns().get(index);
+    boolean wider = source.kind() == declared.kind() && !fits(source, declared);
+    return Columns.like(
+        wider ? source : declared, declared.name(), declared.nullable() || source.nullable());
+  }
+
+  private static boolean fits(Column source, Column declared) {
+    return keepsType(source, declared) || holds(declared, source);
   }
 
   /** Returns how an altered table no longer suits the declared columns, or null if it does. */
   static @Nullable String lost(StreamEntry.Definition stream, Table table) {
-    for (Column declared : stream.columns()) {
+    for (Column declared : of(stream, table)) {
       int index = table.indexOf(declared.name());
       if (index < 0) {
         return "no longer has the column " + declared.name() + ", which the stream declares";
       }
       Column source = table.columns().get(index);
-      if (!keepsType(source, declared) && !holds(declared, source)) {
+      if (!fits(source, declared)) {
         return "now has %s in the column %s, which the stream declares as %s"
             .formatted(source.type(), declared.name(), declared.type());
-      }
-      if (source.nullable() && !declared.nullable()) {
-        return "now allows NULL in the column %s, which the stream declares as NOT NULL"
-            .formatted(declared.name());
       }
     }
     return null;
@@ -102,7 +115,7 @@ public final class StreamColumns {
     if (!source.logged()) {
       return new Problem(column + " is generated, and the log does not hold it.", "Leave it out.");
     }
-    if (!keepsType(source, declared.column()) && !holds(declared.column(), source)) {
+    if (!fits(source, declared.column())) {
       return new Problem(
           "%s is %s, and %s does not hold all such values."
               .formatted(column, source.type(), declared.column().type()),
