@@ -261,9 +261,9 @@ public record Plan(
     return emitted().stream().filter(table -> !following.containsKey(table.name())).toList();
   }
 
-  /** Returns whether no table needs any log from before the snapshot. */
+  /** Returns whether there is a snapshot, and no table needs any log from before it. */
   boolean startsAnew() {
-    return following.isEmpty() && toStartEmpty.isEmpty();
+    return !toLoad.isEmpty() && following.isEmpty() && toStartEmpty.isEmpty();
   }
 
   /** Refuses to give operators with state anything but what follows their state. */
