@@ -37,6 +37,20 @@ public record Redefinition(
       return !was.name().equals(now.name());
     }
 
+    /**
+     * Returns whether each old value has the text that it had, as 1.5 at a larger scale has not.
+     */
+    public boolean keepsTexts() {
+      return switch (was.kind()) {
+        case SMALLINT, INTEGER, BIGINT ->
+            now.kind() == was.kind() || now.kind() == Kind.INTEGER || now.kind() == Kind.BIGINT;
+        case TEXT -> now.kind() == Kind.TEXT;
+        case DECIMAL ->
+            now.kind() == Kind.DECIMAL && (now.precision() == 0 || now.scale() == was.scale());
+        default -> !isRetyped();
+      };
+    }
+
     public boolean isRetyped() {
       return !was.type().equals(now.type());
     }

@@ -42,6 +42,10 @@ public record Table(
     return -1;
   }
 
+  public Table inText() {
+    return new Table(name, columns, key, deferrable, product, version, false);
+  }
+
   public Table inBinary() {
     return new Table(name, columns, key, deferrable, product, version, true);
   }

@@ -125,7 +125,7 @@ public final class TargetLedger implements Ledger {
     Set<TableName> held = new LinkedHashSet<>();
     known.forEach(
         (name, table) -> {
-          if (table.loadedFence() > 0 && table.target().equals(run.targetOf(name))) {
+          if (isHeld(name, table)) {
             held.add(name);
             if (table.shape() != null) {
               shapes.put(name, table.shape());
@@ -215,6 +215,25 @@ public final class TargetLedger implements Ledger {
       List<Redefinition> redefined,
       Findings findings) {
     return target().fit(run, tables, mustBeEmpty, replaced, redefined, findings);
+  }
+
+  @Override
+  public synchronized Map<TableName, String> lastShapes() {
+    Set<TableName> awaiting = new LinkedHashSet<>();
+    known.forEach(
+        (name, table) -> {
+          if (table.shape() == null && isHeld(name, table)) {
+            awaiting.add(name);
+          }
+        });
+    Map<TableName, String> shapes =
+        new LinkedHashMap<>(awaiting.isEmpty() ? Map.of() : target().lastShapes(run.name()));
+    shapes.keySet().retainAll(awaiting);
+    return shapes;
+  }
+
+  private boolean isHeld(TableName name, Progress.OfTable table) {
+    return table.loadedFence() > 0 && table.target().equals(run.targetOf(name));
   }
 
   /** Operators with state hold rows of the old columns. */

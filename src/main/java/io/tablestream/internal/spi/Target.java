@@ -77,6 +77,11 @@ public interface Target extends AutoCloseable {
     return false;
   }
 
+  /** Returns the last committed shapes of the tables that have lost theirs to a load. */
+  default Map<TableName, String> lastShapes(String name) {
+    return Map.of();
+  }
+
   /** Raises the fence for this run, unless it has already. Waits for a commit under way. */
   Progress claim(Run run);
 

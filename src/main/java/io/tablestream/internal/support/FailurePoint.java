@@ -38,6 +38,10 @@ public enum FailurePoint {
   PROGRESS_MOVED,
   /** The target transaction is committed, and Flink does not know. */
   AFTER_COMMIT,
+  /** The target transaction has altered a table. In MySQL, that much is committed. */
+  TABLE_ALTERED,
+  /** A table that was made anew has taken the old one's name, and has no shape yet. */
+  TABLE_REPLACED,
   /** A statement has read its streams, and has written nothing. */
   STREAMS_READ,
   /** A statement's intent to consume is in the catalog; its target transaction has not begun. */

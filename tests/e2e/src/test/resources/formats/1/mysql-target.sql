@@ -48,9 +48,12 @@ CREATE TABLE "_tablestream_tables" (
   "load_done" bigint NOT NULL DEFAULT '0',
   "load_total" bigint NOT NULL DEFAULT '0',
   "changes" bigint NOT NULL DEFAULT '0',
+  "last_shape" longtext COLLATE utf8mb4_0900_bin,
+  "redefinition" longtext COLLATE utf8mb4_0900_bin,
+  "trail" longtext COLLATE utf8mb4_0900_bin,
   PRIMARY KEY ("replication","source_schema","source_table")
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin ROW_FORMAT=DYNAMIC;
-INSERT INTO _tablestream_tables VALUES ('default', 'sample_shop', 't', 'sample_copy', 't', 'MERGE', 0, 'b661101060b1491d', '1;column+%60id%60+int+NOT+NULL;column+%60price%60+decimal%2810%2C2%29;key+%28%60id%60%29', 1, 2, 1, 1, 1);
+INSERT INTO _tablestream_tables VALUES ('default', 'sample_shop', 't', 'sample_copy', 't', 'MERGE', 0, 'b661101060b1491d', '1;column+%60id%60+int+NOT+NULL;column+%60price%60+decimal%2810%2C2%29;key+%28%60id%60%29', 1, 2, 1, 1, 1, '1;column+%60id%60+int+NOT+NULL;column+%60price%60+decimal%2810%2C2%29;key+%28%60id%60%29', NULL, NULL);
 CREATE TABLE "t" (
   "id" int NOT NULL,
   "price" decimal(10,2) DEFAULT NULL,

@@ -15,6 +15,7 @@ import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.TargetTable;
+import io.tablestream.jdbc.internal.alter.Altering;
 import io.tablestream.jdbc.internal.strategy.Spelling;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -230,6 +231,11 @@ final class DuckDialect implements Dialect {
         sql.connection()
             .unwrap(DuckDBConnection.class)
             .createAppender(sql.connection().getCatalog(), into.schema(), into.table()));
+  }
+
+  @Override
+  public Altering altering() {
+    return new DuckAltering(this);
   }
 
   @Override

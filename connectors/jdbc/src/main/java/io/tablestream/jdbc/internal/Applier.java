@@ -11,6 +11,7 @@ import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.jdbc.internal.alter.Alteration;
 import io.tablestream.jdbc.internal.strategy.Blueprint;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -70,6 +71,11 @@ final class Applier {
   /** The loads that it takes over from earlier attempts. */
   private Map<TableName, Loads.Finished> kept = Map.of();
 
+  /** Its schema changes, and the tables as those have left them. */
+  private @Nullable Redefiner redefiner;
+
+  private Map<TableName, Layout> altered = Map.of();
+
   Applier(Database database, Dialect dialect, Run run) {
     this.database = database;
     this.dialect = dialect;
@@ -82,7 +88,8 @@ final class Applier {
       layouts.clear();
       attempt = advance.attempt();
     }
-    if (hasNews(advance, staged)) {
+    boolean hasNews = hasNews(advance, staged);
+    if (hasNews) {
       writing = progress.writing(run.name());
     }
     layouts.keySet().removeAll(veiled);
@@ -90,6 +97,11 @@ final class Applier {
     spent.clear();
     loadMicros = advance.asOf() == 0 ? Times.micros(Instant.now()) : advance.asOf();
     dialect.beginCommit(sql);
+    redefiner = new Redefiner(sql, database, dialect, run);
+    altered = Map.of();
+    if (hasNews || !advance.shapes().isEmpty()) {
+      alter(sql, redefiner, advance, staged);
+    }
     Set<TableName> truncated =
         staged.stream()
             .filter(each -> each.truncate() != null)
@@ -119,8 +131,21 @@ final class Applier {
     refill(sql, refilled.stream().filter(layout -> !late.contains(layout)).toList(), truncated);
     applyStages(
         sql, queries, advance, new Replay.Load(late, inner -> refill(sql, late, truncated)));
-    for (Map.Entry<TableName, String> shape : advance.shapes().entrySet()) {
-      progress.setShape(run, shape.getKey(), shape.getValue());
+    redefiner.settle(progress, advance);
+  }
+
+  private void alter(Sql sql, Redefiner changes, Advance advance, List<Staged> staged)
+      throws SQLException {
+    altered =
+        changes.alter(
+            advance,
+            Stream.concat(advance.loaded().stream(), staged.stream().map(Staged::table)).toList());
+    layouts.keySet().removeAll(altered.keySet());
+    for (Table table : advance.loaded()) {
+      if (!altered.containsKey(table.name())
+          && !requireNonNull(writing.get(table.name())).creates()) {
+        changes.keepRemnants(Alteration.ofLoad(layout(sql, table)));
+      }
     }
   }
 
@@ -140,8 +165,9 @@ final class Applier {
   }
 
   /** Ends a commit's transaction with the statements that would have committed it too early. */
-  void finish(Sql sql) throws SQLException {
-    new VeiledTables(sql, dialect, run).unveil(veiled);
+  void finish(Sql sql, ProgressTables progress, Advance advance) throws SQLException {
+    requireNonNull(redefiner)
+        .finish(progress, advance, new VeiledTables(sql, dialect, run).names(veiled));
     for (String load : spent) {
       sql.execute("DROP TABLE " + load);
     }
@@ -341,7 +367,7 @@ final class Applier {
   }
 
   private Layout layout(Sql sql, Table table) throws SQLException {
-    Layout layout = known(table);
+    Layout layout = altered.getOrDefault(table.name(), known(table));
     if (layout == null) {
       layout = Layout.of(sql, dialect, table, run);
       if (!layout.exists()) {
@@ -357,9 +383,11 @@ final class Applier {
 
   private String name(Sql sql, Layout layout) throws SQLException {
     TableName source = layout.table().name();
-    return dialect.name(
-        sql,
-        veiled.contains(source) ? StageTable.veiled(run.name(), source) : layout.target().name());
+    TableName hidden =
+        veiled.contains(source)
+            ? StageTable.veiled(run.name(), source)
+            : requireNonNull(redefiner).successorOf(source);
+    return dialect.name(sql, hidden == null ? layout.target().name() : hidden);
   }
 
   /** Runs a step so that its error names the table. */

@@ -6,6 +6,7 @@ import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.jdbc.internal.alter.Altering;
 import io.tablestream.jdbc.internal.strategy.Spelling;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -135,6 +136,9 @@ public interface Dialect {
 
   /** Returns what the strategies need. */
   Spelling spelling();
+
+  /** Returns what schema changes need. */
+  Altering altering();
 
   default Applying applying() {
     return Applying.STANDARD;

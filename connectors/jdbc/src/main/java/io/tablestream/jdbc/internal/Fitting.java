@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.sink.Outlet;
@@ -15,6 +16,10 @@ import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.spi.Topic;
+import io.tablestream.jdbc.internal.alter.Alteration;
+import io.tablestream.jdbc.internal.alter.Policy;
+import io.tablestream.jdbc.internal.alter.Remnants;
+import io.tablestream.jdbc.internal.alter.Trail;
 import io.tablestream.jdbc.internal.strategy.Evolution;
 import io.tablestream.jdbc.internal.strategy.Roles;
 import java.sql.SQLException;
@@ -36,7 +41,12 @@ final class Fitting {
   private final Run run;
   private final Findings findings;
 
-  Fitting(Sql sql, Dialect dialect, Run run, Findings findings) {
+  private final Map<TableName, Redefinition> redefined = new HashMap<>();
+  private final Map<TableName, Progress.OfTable> held = new HashMap<>();
+  private Map<TableName, Trail> trails = Map.of();
+
+  Fitting(Sql sql, Dialect dialect, Run run, List<Redefinition> changes, Findings findings) {
+    changes.forEach(change -> redefined.put(change.name(), change));
     this.sql = sql;
     this.dialect = dialect;
     this.run = run;
@@ -54,14 +64,19 @@ final class Fitting {
     List<Layout> layouts = new ArrayList<>();
     Set<TableName> missing = new HashSet<>();
     Set<TableName> adaptable = new HashSet<>();
-    Map<TableName, Progress.OfTable> held = new HashMap<>();
     all.stream()
         .filter(each -> each.name().equals(run.name()))
         .forEach(ours -> held.putAll(ours.tables()));
+    if (!held.isEmpty()) {
+      trails = new Alterations(sql, dialect, run.name()).trails();
+    }
     boolean binary = true;
     for (Table table : tables) {
       Layout layout =
-          evolve(Layout.of(sql, dialect, table, run), replaced.contains(table.name()), adaptable);
+          follow(Layout.of(sql, dialect, table, run), replaced.contains(table.name()), adaptable);
+      if (layout == null) {
+        continue;
+      }
       if (!layout.isCopy()) {
         checkStrategy(layout);
       }
@@ -106,6 +121,41 @@ final class Fitting {
         && (loading || Topic.isTopic(layout.table().name()));
   }
 
+  /** Returns a table as its first commit will leave it, or null if that cannot be said yet. */
+  private @Nullable Layout follow(Layout layout, boolean loading, Set<TableName> adaptable)
+      throws SQLException {
+    TableName name = layout.table().name();
+    Redefinition change = redefined.get(name);
+    Trail trail = trails.getOrDefault(name, Trail.NONE);
+    if (change == null || !layout.exists()) {
+      if (layout.exists() && !loading && !trail.equals(Trail.NONE)) {
+        findings.problem(
+            "The target table %s was altered for a change that the source has taken back since."
+                .formatted(layout.target().name()),
+            Remedy.RELOAD.say(run.caller(), name));
+      }
+      return evolve(layout, loading, adaptable);
+    }
+    int before = findings.problems().size();
+    Policy.Decision decision =
+        Policy.decide(sql, dialect, layout, change, trail, loading, findings);
+    if (decision.needsLoad() || findings.problems().size() > before) {
+      return null;
+    }
+    adaptable.add(name);
+    noticeLost(decision.alteration());
+    return decision.alteration().now();
+  }
+
+  private void noticeLost(Alteration alteration) throws SQLException {
+    Set<String> lost = Remnants.of(sql, dialect, alteration).lost();
+    if (!lost.isEmpty()) {
+      findings.notice(
+          "The load of %s does not keep the values of %s, since no key leads from the old rows to the new."
+              .formatted(alteration.name(), Sql.quoteAll(lost)));
+    }
+  }
+
   /** Returns a table as the start will leave it. */
   private Layout evolve(Layout layout, boolean loading, Set<TableName> adaptable)
       throws SQLException {
@@ -120,6 +170,11 @@ final class Fitting {
     }
     if (evolution.adapts()) {
       adaptable.add(layout.table().name());
+    }
+    if (held.containsKey(layout.table().name())
+        && loading
+        && !evolution.evolved().extra().isEmpty()) {
+      noticeLost(Alteration.ofLoad(layout));
     }
     evolution
         .changes()

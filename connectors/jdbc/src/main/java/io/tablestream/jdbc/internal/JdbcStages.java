@@ -220,7 +220,7 @@ final class JdbcStages implements Stages {
     }
   }
 
-  private static boolean addReplacement(Bulk bulk, Layout.Slot slot, @Nullable String replacement)
+  static boolean addReplacement(Bulk bulk, Layout.Slot slot, @Nullable String replacement)
       throws SQLException {
     if (replacement == null) {
       return false;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Freshness;
@@ -27,6 +28,7 @@ import io.tablestream.jdbc.internal.strategy.Roles;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -79,11 +81,32 @@ public final class JdbcTarget implements Target {
       Set<TableName> mustBeEmpty,
       Set<TableName> replaced,
       Findings findings) {
+    return fit(run, tables, mustBeEmpty, replaced, List.of(), findings);
+  }
+
+  @Override
+  public Fit fit(
+      Run run,
+      List<Table> tables,
+      Set<TableName> mustBeEmpty,
+      Set<TableName> replaced,
+      List<Redefinition> redefined,
+      Findings findings) {
     return database.read(
         "check the tables",
         sql ->
-            new Fitting(sql, dialect, run, findings)
+            new Fitting(sql, dialect, run, redefined, findings)
                 .fit(tables, mustBeEmpty, replaced, new ProgressTables(sql, dialect).readAll()));
+  }
+
+  @Override
+  public boolean redefines() {
+    return true;
+  }
+
+  @Override
+  public Map<TableName, String> lastShapes(String name) {
+    return database.read("read progress", sql -> new Alterations(sql, dialect, name).lastShapes());
   }
 
   @Override
@@ -106,6 +129,18 @@ public final class JdbcTarget implements Target {
 
   @Override
   public void prepare(Run run, long attempt, List<Table> tables, Set<TableName> loading) {
+    prepare(run, attempt, tables, loading, List.of());
+  }
+
+  @Override
+  public void prepare(
+      Run run,
+      long attempt,
+      List<Table> tables,
+      Set<TableName> loading,
+      List<Redefinition> redefined) {
+    Map<TableName, Redefinition> changes = new HashMap<>();
+    redefined.forEach(change -> changes.put(change.name(), change));
     transaction(
         run.name(),
         "prepare the stages",
@@ -130,7 +165,9 @@ public final class JdbcTarget implements Target {
                   unused.remove(StageTable.load(run.name(), table, load.attempt()).table()));
           boolean silenced = dialect.silencesKeys(sql);
           for (Table table : tables) {
-            Layout layout = prepareTable(sql, run, table, loading.contains(table.name()));
+            Layout layout =
+                prepareTable(
+                    sql, run, table, loading.contains(table.name()), changes.get(table.name()));
             ProgressTables.Writing old = before.remove(table.name());
             Layout.Method method = layout.method(silenced);
             String stage = prepareStage(sql, progress, run, layout, method, old, unused);
@@ -147,6 +184,7 @@ public final class JdbcTarget implements Target {
           }
           notes.settle(name -> loading.contains(name) && !kept.containsKey(name), before.keySet());
           removeTables(run, progress, notes, before.keySet());
+          new Alterations(sql, dialect, run.name()).plan(redefined);
           dropHidden(sql, unused);
           progress.setError(run, null);
           return true;
@@ -215,12 +253,16 @@ public final class JdbcTarget implements Target {
   }
 
   /**
-   * Alters a table as {@code on_schema_change} says, and makes what its strategy keeps beside it.
+   * Returns a table as {@code on_schema_change} leaves it, and makes what its strategy keeps beside
+   * it. It is altered now only if no commit will do that.
    */
-  private Layout prepareTable(Sql sql, Run run, Table table, boolean loading) {
+  private Layout prepareTable(
+      Sql sql, Run run, Table table, boolean loading, @Nullable Redefinition change) {
     try {
       Layout layout = Layout.of(sql, dialect, table, run);
-      if (Fitting.evolves(run, layout, loading)) {
+      if (change != null && layout.exists()) {
+        layout = new Redefiner(sql, database, dialect, run).prepare(layout, change, loading);
+      } else if (Fitting.evolves(run, layout, loading)) {
         layout =
             Evolution.of(dialect, layout, (of, column) -> dialect.define(sql, of, column))
                 .make(sql);
@@ -358,7 +400,7 @@ public final class JdbcTarget implements Target {
                 applying.apply(sql, progress, advance, staged);
                 progress.move(run, advance);
                 FailurePoint.PROGRESS_MOVED.pass();
-                applying.finish(sql);
+                applying.finish(sql, progress, advance);
                 return true;
               });
     } catch (Applier.Unusable unusable) {

@@ -85,13 +85,15 @@ final class KeyedApply {
 
     String atOrigin =
         StageQuery.each(key, " AND ", k -> "t.%s = s.%s".formatted(k.quoted(), k.origin()));
+    // No NOT EXISTS: in a subquery, DuckDB would take s for the target's JSON column of that name.
     List<String> lost =
         sql.texts(
             """
-            SELECT %s FROM (%s) AS s
-            WHERE s.op = 'W' AND s.unchanged IS NOT NULL AND NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s) LIMIT 1
+            SELECT %s FROM (%s) AS s LEFT JOIN %s AS t ON %s
+            WHERE s.op = 'W' AND s.unchanged IS NOT NULL AND t.%s IS NULL LIMIT 1
             """
-                .formatted(query.keyText(), latest(), query.target(), atOrigin));
+                .formatted(
+                    query.keyText(), latest(), query.target(), atOrigin, key.get(0).quoted()));
     if (!lost.isEmpty()) {
       throw query.unchangedNotHeld(lost.get(0));
     }

@@ -128,7 +128,7 @@ public record Layout(
   }
 
   /** Returns the names of the key's columns in the target. */
-  Set<String> keyNames() {
+  public Set<String> keyNames() {
     return key().stream().map(slot -> slot.column().name()).collect(Collectors.toSet());
   }
 

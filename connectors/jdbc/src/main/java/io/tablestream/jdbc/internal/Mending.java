@@ -18,6 +18,12 @@ public interface Mending {
     return "%s ALTER COLUMN %s TYPE %s;".formatted(alter(table), quote(column.name()), type);
   }
 
+  /** Like {@link #changeType}, for a table that is empty, and types that have no cast. */
+  default String replaceType(TableName table, TargetColumn column, String type) {
+    String start = alter(table) + " ALTER COLUMN " + quote(column.name());
+    return "%1$s DROP DEFAULT; %1$s TYPE %2$s USING CAST(NULL AS %2$s);".formatted(start, type);
+  }
+
   default String allowNull(TableName table, TargetColumn column) {
     return "%s ALTER COLUMN %s DROP NOT NULL;".formatted(alter(table), quote(column.name()));
   }

@@ -134,6 +134,9 @@ public final class ProgressTables {
         load_done bigint NOT NULL DEFAULT 0,
         load_total bigint NOT NULL DEFAULT 0,
         changes bigint NOT NULL DEFAULT 0,
+        last_shape %2$s,
+        redefinition %2$s,
+        trail %2$s,
         PRIMARY KEY (replication, source_schema, source_table)
         """
             .formatted(dialect.textType(true), dialect.textType(false)));
@@ -363,8 +366,19 @@ public final class ProgressTables {
         table.table());
   }
 
+  /** Says that the target table has the columns of a shape, or with none that it awaits a load. */
   void setShape(Run run, TableName table, @Nullable String shape) throws SQLException {
-    set(run, table, "shape = ?", "", shape);
+    if (shape == null) {
+      set(run, table, "shape = NULL", "");
+    } else {
+      set(
+          run,
+          table,
+          "shape = ?, last_shape = ?, redefinition = NULL, trail = NULL",
+          "",
+          shape,
+          shape);
+    }
   }
 
   void setLoading(Run run, TableName table, LoadCount count) throws SQLException {

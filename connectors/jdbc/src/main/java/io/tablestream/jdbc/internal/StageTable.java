@@ -69,6 +69,11 @@ final class StageTable {
     return hidden(replication, VEILED, table);
   }
 
+  /** Returns a table that one commit uses for a schema change. See {@link Redefiner}. */
+  static TableName scratch(String replication, String use, TableName table) {
+    return hidden(replication, use, table);
+  }
+
   static String veiledPrefix(String replication) {
     return prefix(replication) + VEILED;
   }

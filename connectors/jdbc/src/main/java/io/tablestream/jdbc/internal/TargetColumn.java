@@ -54,6 +54,20 @@ public record TargetColumn(
         name, kind, type, stageType, precision, scale, expression, false, insertOnly, foldsValues);
   }
 
+  public TargetColumn named(String other) {
+    return new TargetColumn(
+        other,
+        kind,
+        type,
+        stageType,
+        precision,
+        scale,
+        expression,
+        required,
+        insertOnly,
+        foldsValues);
+  }
+
   public TargetColumn withTypeOf(TargetColumn other) {
     return new TargetColumn(
         name,
@@ -95,9 +109,12 @@ public record TargetColumn(
 
   /** Returns its part of a CREATE TABLE. */
   public String definition() {
-    return Sql.quote(name)
-        + " "
-        + type
+    return Sql.quote(name) + " " + afterName();
+  }
+
+  /** Returns its definition without its name. */
+  public String afterName() {
+    return type
         + (expression == null ? "" : " GENERATED ALWAYS AS (" + expression + ") STORED")
         + (required ? " NOT NULL" : "");
   }

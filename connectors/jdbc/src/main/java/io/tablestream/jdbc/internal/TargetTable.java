@@ -26,6 +26,12 @@ public record TargetTable(
     return hasHeirs ? "ONLY " + quoted : quoted;
   }
 
+  /** Returns it with other columns and keys. */
+  public TargetTable with(List<TargetColumn> otherColumns, List<Set<String>> otherUniques) {
+    return new TargetTable(
+        name, otherColumns, otherUniques, parents, children, hasTriggers, hasHeirs);
+  }
+
   public boolean hasForeignKeys() {
     return !parents.isEmpty() || !children.isEmpty();
   }

@@ -37,13 +37,11 @@ final class VeiledTables {
     Blueprint.create(sql, dialect, layout.named(hidden), empty -> {});
   }
 
-  /** Commits the transaction, and gives the copies of these source tables their names at once. */
-  void unveil(Collection<TableName> tables) throws SQLException {
+  /** Returns the renames that unveil the copies of these source tables. */
+  Map<TableName, TableName> names(Collection<TableName> tables) {
     Map<TableName, TableName> names = new LinkedHashMap<>();
     tables.forEach(table -> names.put(StageTable.veiled(run.name(), table), run.targetOf(table)));
-    if (!names.isEmpty()) {
-      dialect.rename(sql, names);
-    }
+    return names;
   }
 
   /** Unveils what was committed and never renamed. One whose name is taken counts as not loaded. */

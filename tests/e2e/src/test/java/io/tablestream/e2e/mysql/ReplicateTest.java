@@ -140,9 +140,8 @@ class ReplicateTest {
 
       source.execute(
           "ALTER TABLE \"Order\" MODIFY \"select\" int FIRST; INSERT INTO \"Order\" VALUES (3, 'c')");
-      assertThatThrownBy(job::await).hasMessageContainingAll("in another order", "--reload");
+      await(job.client(), odd, "A|1", "b|2", "c|3");
     }
-    assertThat(copied("SELECT * FROM " + odd)).containsExactlyInAnyOrder("A|1", "b|2");
   }
 
   private String appliedGtids() {

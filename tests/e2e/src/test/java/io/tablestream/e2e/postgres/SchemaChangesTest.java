@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.jobs.LoadStrategy;
 import io.tablestream.jobs.ReplicationJob;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -36,13 +37,14 @@ class SchemaChangesTest extends TwoDatabases {
         "ALTER TABLE t ALTER COLUMN n TYPE bigint | went from integer to bigint",
         "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (n) | its key is now (n)"
       })
-  void otherColumnsStopTheRunEvenWithNoRowAfterThem(String change, String said) {
+  void underFailOtherColumnsStopTheRunEvenWithNoRowAfterThem(String change, String said) {
     List<String> before = rows(target, "t");
     source.execute(change);
 
-    assertThatThrownBy(() -> catchUp("t"))
+    LoadStrategy fail = LoadStrategy.merge().onSchemaChange("fail");
+    assertThatThrownBy(replication("t").strategy(fail).once().build()::run)
         .isInstanceOf(TableStreamException.class)
-        .hasMessageContainingAll("public.t", said, "--reload");
+        .hasMessageContainingAll("public.t", said, "run again");
     assertThat(rows(target, "t")).isEqualTo(before);
     target.execute("DROP TABLE t");
     catchUp("t");
@@ -63,7 +65,7 @@ class SchemaChangesTest extends TwoDatabases {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "ALTER TABLE t ADD COLUMN c int DEFAULT 7",
+        "ALTER TABLE t ADD COLUMN c float8 DEFAULT random()",
         "ALTER TABLE t ALTER COLUMN n TYPE int USING n + 1",
         "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, m mood, n int); INSERT INTO t VALUES (9, 'sad', 9)",
         "ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'",

@@ -183,7 +183,7 @@ class ReplicatedTest {
     assertThat(target.lines("SELECT * FROM public.t")).containsExactly("1|1|1|7", "2|2|2|8");
 
     source.execute("ALTER TABLE t DROP old, ALTER n TYPE bigint", "UPDATE t SET n = 5000000000");
-    assertRefused("strategy=merge", "\"old\" was dropped", "--reload");
+    assertRefused("on_schema_change=fail", "\"old\" was dropped", "DROP COLUMN");
     once("on_schema_change=sync_all_columns");
     assertThat(target.lines("SELECT * FROM public.t"))
         .containsExactly("1|5000000000|7", "2|5000000000|8");
@@ -293,8 +293,8 @@ class ReplicatedTest {
     source.execute("UPDATE t SET alt = 3 WHERE id = 1");
     assertThatThrownBy(() -> once(history))
         .hasMessageContainingAll("lacks its old values", "REPLICA IDENTITY FULL");
-    source.execute("ALTER TABLE t ADD c int");
-    assertRefused(history, "\"c\" integer was added", "--reload");
+    source.execute("ALTER TABLE t ADD c serial");
+    assertRefused(history, "public.t", "--reload");
     assertThat(target.lines("SELECT id, alt, _is_current FROM public.t"))
         .containsExactly("1|1|t", "2|2|t");
   }

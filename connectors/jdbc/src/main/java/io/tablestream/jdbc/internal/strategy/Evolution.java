@@ -101,18 +101,7 @@ public record Evolution(
     columns.addAll(added());
     TargetTable was = layout.target();
     return Layout.onto(
-        dialect,
-        layout.table(),
-        new TargetTable(
-            was.name(),
-            columns,
-            was.uniques(),
-            was.parents(),
-            was.children(),
-            was.hasTriggers(),
-            was.hasHeirs()),
-        true,
-        layout.strategy());
+        dialect, layout.table(), was.with(columns, was.uniques()), true, layout.strategy());
   }
 
   /** Returns what follows ALTER TABLE and its name, for each change that the policy makes. */

@@ -13,6 +13,8 @@ import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.TargetTable;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,6 +33,11 @@ public final class Marks {
   private final TableName name;
 
   Marks(Dialect dialect, Roles roles) {
+    this(dialect, roles, name -> name);
+  }
+
+  /** Finds the marks that were made while the columns had other names. */
+  private Marks(Dialect dialect, Roles roles, UnaryOperator<String> then) {
     this.key = roles.group().isEmpty() ? roles.key() : roles.group();
     this.sequence = roles.sequence();
     this.name =
@@ -38,7 +45,26 @@ public final class Marks {
             ProgressTables.SCHEMA,
             prefix(dialect, roles.layout().target().name())
                 + Names.digest(
-                    Sql.quoteAll(Roles.names(key)), Sql.quoteAll(Roles.names(sequence))));
+                    Sql.quoteAll(Roles.names(key).stream().map(then).toList()),
+                    Sql.quoteAll(Roles.names(sequence).stream().map(then).toList())));
+  }
+
+  /**
+   * Moves a table's marks to where they belong now that its columns are renamed.
+   *
+   * @param former the old names, by the new ones as the dialect folds them
+   */
+  public static void follow(Sql sql, Dialect dialect, Roles roles, Map<String, String> former)
+      throws SQLException {
+    Marks now = new Marks(dialect, roles);
+    Marks was = new Marks(dialect, roles, name -> former.getOrDefault(dialect.fold(name), name));
+    if (!was.name.equals(now.name) && dialect.inspect(sql, was.name) != null) {
+      String from = dialect.name(sql, was.name);
+      sql.execute(
+          "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s"
+              .formatted(dialect.name(sql, now.name), String.join(", ", now.columns()), from));
+      sql.execute("DELETE FROM " + from);
+    }
   }
 
   private static String prefix(Dialect dialect, TableName table) {

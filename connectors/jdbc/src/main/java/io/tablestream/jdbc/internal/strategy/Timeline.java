@@ -148,11 +148,12 @@ final class Timeline {
       work.forEach(
           "%s FROM %s AS s, %s AS t".formatted(insert, keys, work.target()), matches, isCurrent);
     }
+    // No NOT EXISTS: in a subquery, DuckDB would take s for the target's JSON column of that name.
     for (Match match : history ? matches : List.<Match>of()) {
       work.execute(
           """
           INSERT INTO %1$s (r, op, ver, micros, era, %2$s) SELECT %3$s, %4$s, 0, max(%5$s), 0, %6$s
-          FROM (SELECT %2$s FROM %7$s AS s WHERE NOT EXISTS (SELECT 1 FROM %8$s AS t WHERE %9$s AND %10$s)) AS s,
+          FROM (SELECT %6$s FROM %7$s AS s LEFT JOIN %8$s AS t ON %9$s AND %10$s WHERE (%10$s) IS NULL) AS s,
                %8$s AS t
           WHERE %9$s AND t.%11$s IS NOT NULL GROUP BY %6$s
           """

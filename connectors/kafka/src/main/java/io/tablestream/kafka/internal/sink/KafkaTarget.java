@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tablestream.TableName;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
+import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Strategy;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Findings;
@@ -23,11 +24,13 @@ import io.tablestream.kafka.internal.Brokers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.flink.util.IOUtils;
 import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -120,6 +123,49 @@ public final class KafkaTarget implements Target {
     }
     Standing ours = journal(run.name()).read();
     return new Fit(fitting.fit(tables, mustBeEmpty, replaced, progress(), ours), false);
+  }
+
+  @Override
+  public boolean redefines() {
+    return true;
+  }
+
+  /**
+   * A message holds a whole row, so old rows get other columns only by a load, which writes those
+   * that differ. A topic that is only added to keeps its old messages as they are.
+   */
+  @Override
+  public Fit fit(
+      Run run,
+      List<Table> tables,
+      Set<TableName> mustBeEmpty,
+      Set<TableName> replaced,
+      List<Redefinition> redefined,
+      Findings findings) {
+    Set<TableName> adaptable = new HashSet<>();
+    for (Redefinition change : redefined) {
+      boolean appends = !change.after().isKeyed() && layout.format() != Format.DEBEZIUM;
+      if (change.before().isKeyed() != change.after().isKeyed()
+          && topics.describe(layout.topic(run.targetOf(change.name()))) != null) {
+        findings.problem(
+            "The source table %s %s, and a topic cannot hold messages both with keys and without."
+                .formatted(change.name(), change.summary()),
+            "Delete the topic %s. The next run makes it anew and loads it, and its readers start over."
+                .formatted(layout.topic(run.targetOf(change.name()))));
+      } else if (appends || keepsMessages(change)) {
+        adaptable.add(change.name());
+      }
+    }
+    Fit fit = fit(run, tables, mustBeEmpty, replaced, findings);
+    return new Fit(fit.missing(), fit.binary(), adaptable);
+  }
+
+  private static boolean keepsMessages(Redefinition change) {
+    return change
+            .origins()
+            .equals(IntStream.range(0, change.before().columns().size()).boxed().toList())
+        && change.kept().stream().allMatch(column -> !column.isRenamed() && column.keepsTexts())
+        && !change.isRekeyed();
   }
 
   private void checkTransactions(Run run, Findings findings) {

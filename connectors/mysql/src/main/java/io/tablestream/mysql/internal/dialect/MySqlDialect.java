@@ -20,6 +20,7 @@ import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.StageQuery;
 import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.TargetTable;
+import io.tablestream.jdbc.internal.alter.Altering;
 import io.tablestream.jdbc.internal.strategy.Spelling;
 import io.tablestream.mysql.internal.Server;
 import java.sql.SQLException;
@@ -335,6 +336,11 @@ public final class MySqlDialect implements Dialect {
   @Override
   public String show(String value) {
     return "CAST(" + value + " AS CHAR)";
+  }
+
+  @Override
+  public Altering altering() {
+    return new MySqlAltering(this);
   }
 
   @Override

@@ -18,6 +18,11 @@ final class MySqlMending implements Mending {
   }
 
   @Override
+  public String replaceType(TableName table, TargetColumn column, String type) {
+    return changeType(table, column, type);
+  }
+
+  @Override
   public String allowNull(TableName table, TargetColumn column) {
     return modify(table, column, column.type() + " NULL");
   }

@@ -76,7 +76,7 @@ final class TargetCheck {
     }
   }
 
-  private void requireRights(List<String> rights, String schema, @Nullable String table)
+  void requireRights(List<String> rights, String schema, @Nullable String table)
       throws SQLException {
     List<String> lacking = grants.lacking(rights, schema, table);
     if (!lacking.isEmpty()) {

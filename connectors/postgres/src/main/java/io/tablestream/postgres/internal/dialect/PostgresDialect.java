@@ -14,6 +14,7 @@ import io.tablestream.jdbc.internal.ProgressTables;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.jdbc.internal.TargetColumn;
 import io.tablestream.jdbc.internal.TargetTable;
+import io.tablestream.jdbc.internal.alter.Altering;
 import io.tablestream.jdbc.internal.strategy.Spelling;
 import io.tablestream.postgres.internal.Server;
 import java.sql.SQLException;
@@ -244,6 +245,11 @@ public final class PostgresDialect implements Dialect {
     if (!truncated) {
       sql.execute("VACUUM (SKIP_LOCKED, TRUNCATE false) " + stage);
     }
+  }
+
+  @Override
+  public Altering altering() {
+    return new PostgresAltering();
   }
 
   @Override
