@@ -74,6 +74,7 @@ class DdlTest {
             character varying(5) CHARSET latin1 NULL DEFAULT 'é'
             varchar(5) COLLATE utf8_bin DEFAULT ''
             varchar(5) DEFAULT NULL
+            varchar(5) DEFAULT -10
             char(5) DEFAULT 'a  '
             text DEFAULT (_utf8mb4'x')
             enum('a ', 'b,''c') DEFAULT 'b,''c'
@@ -142,7 +143,7 @@ class DdlTest {
                   "id int AUTO_INCREMENT PRIMARY KEY, " + each(columns, "%s %s"),
                   each(columns, "%4$s"),
                   mode
-                      + "ALTER TABLE t MODIFY id bigint AUTO_INCREMENT, "
+                      + "UPDATE t SET id = 0 WHERE id = 1; ALTER TABLE t MODIFY id bigint AUTO_INCREMENT, "
                       + each(columns, "MODIFY %s %3$s")))
           .isEmpty();
     }
@@ -219,6 +220,9 @@ class DdlTest {
             int | 1 | SET time_zone = SYSTEM; ALTER TABLE t ADD w timestamp DEFAULT '2020-01-01' | ADDED
             int | 1 | SET explicit_defaults_for_timestamp = OFF; ALTER TABLE t ADD w timestamp | ADDED
             int | 1 | SET character_set_connection = latin1; ALTER TABLE t ADD w char DEFAULT 'ж' | ADDED
+            int | 1 | LAX ALTER TABLE t ADD w tinyint DEFAULT (300) | ADDED
+            int | 1 | LAX ALTER TABLE t ADD w text DEFAULT '' | ADDED
+            char(3) | 'a' | SET sql_mode = PAD_CHAR_TO_FULL_LENGTH; ALTER TABLE t MODIFY v text | CHANGED
             int | 0 | ALTER TABLE t MODIFY v int AUTO_INCREMENT UNIQUE | CHANGED
             int | 300 | LAX ALTER TABLE t MODIFY v tinyint; ALTER TABLE t MODIFY v bigint | CHANGED
             int | -1 | LAX ALTER TABLE t MODIFY v bigint unsigned | CHANGED

@@ -38,6 +38,7 @@ public record Query(
   private static final long ANSI_QUOTES = 1 << 2;
   private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
   private static final long STRICT = (1 << 21) | (1 << 22);
+  private static final long PAD_CHAR_TO_FULL_LENGTH = 1L << 31;
   private static final String UNICODE = "utf8mb4";
 
   /**
@@ -152,6 +153,11 @@ public record Query(
   /** Returns whether a value that does not fit its column would have failed it. */
   public boolean isStrict() {
     return (session.sqlMode() & STRICT) != 0;
+  }
+
+  /** Returns whether it reads a CHAR with the spaces that fill it. */
+  public boolean padsChars() {
+    return (session.sqlMode() & PAD_CHAR_TO_FULL_LENGTH) != 0;
   }
 
   /** Returns whether a string of its text is known to be what the server has taken it for. */

@@ -33,7 +33,13 @@ final class Declaration {
       type = more == null ? type : more;
       understood = more != null || takeAttribute(words, query) || skipAttribute(words);
     }
-    if (!plain && !nullable && initial.form() == Literal.Form.ABSENT) {
+    // Outside a strict mode, the server drops the default of a type that can have none.
+    boolean dropped =
+        nullable
+            && !query.isStrict()
+            && type.base().matches(".*text|.*blob|json")
+            && (initial.form() == Literal.Form.STRING || initial.form() == Literal.Form.HEX);
+    if (dropped || (!plain && !nullable && initial.form() == Literal.Form.ABSENT)) {
       initial = Literal.UNKNOWN;
     }
   }

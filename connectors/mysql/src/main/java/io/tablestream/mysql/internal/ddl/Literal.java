@@ -50,7 +50,8 @@ record Literal(Form form, String text) {
     if (words.peek().keyword().equals("(")) {
       Words inner = words.bracketed();
       Literal literal = take(inner, query);
-      return inner.hasMore() ? UNKNOWN : literal;
+      // The server checks an expression only against each row, and may then cut it to fit.
+      return inner.hasMore() || !query.isStrict() ? UNKNOWN : literal;
     }
     if (words.peek().isString() || words.takeAny("_UTF8MB4", "DATE", "TIME", "TIMESTAMP")) {
       StringBuilder text = new StringBuilder();
@@ -104,7 +105,7 @@ record Literal(Form form, String text) {
       return Optional.of(text).filter(any -> isYear());
     }
     return switch (type.kind()) {
-      case TEXT -> string().flatMap(value -> text(value, type));
+      case TEXT -> string().or(() -> digits(type)).flatMap(value -> text(value, type));
       case BYTES -> bytes(type);
       case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> string().flatMap(any -> time(type, query));
       case JSON -> string().filter(List.of("null", "{}", "[]")::contains);
@@ -146,6 +147,13 @@ record Literal(Form form, String text) {
 
   private Optional<String> string() {
     return Optional.of(text).filter(any -> form == Form.STRING);
+  }
+
+  /** An ENUM or a SET would take a number for an index. */
+  private Optional<String> digits(ColumnType type) {
+    return Optional.of(text)
+        .filter(any -> form == Form.NUMBER && type.base().endsWith("char"))
+        .filter(any -> text.matches("0|-?[1-9]\\d*"));
   }
 
   /** The server cuts spaces that do not fit, and finds a label by the column's collation. */

@@ -77,6 +77,7 @@ record Track(
   Track as(ColumnType other, Query query) {
     List<ColumnType> all = Stream.concat(types.stream(), Stream.of(other)).toList();
     return new Track(id, name, all, nullable, counts, fill, unexplained)
+        .unless(query.padsChars() && type().base().equals("char") && !other.base().equals("char"))
         .unless(!type().fitsIn(other) || (type().lacksCharset() && !query.isStrict()));
   }
 
