@@ -36,6 +36,19 @@ final class Examples {
     replication.drop();
   }
 
+  static void someColumnsAndRows(String source, String target) {
+    Replication.builder()
+        .from(source)
+        .to(target)
+        .tables("public.*")
+        .excludeColumns("customers.email")
+        .filter("customers", "country IN ('NO', 'SE')")
+        .strategy("customers", LoadStrategy.softDelete())
+        .once()
+        .build()
+        .run();
+  }
+
   static void withOperators(String source, String target) throws Exception {
     StreamExecutionEnvironment env = StreamExecutionEnvironment.getExecutionEnvironment();
     env.enableCheckpointing(1000);

@@ -70,6 +70,13 @@ class ExamplesTest extends TwoDatabases {
   }
 
   @Test
+  void aReplicationKeepsSomeColumnsAndRowsUnderATablesOwnStrategy() {
+    Examples.someColumnsAndRows(source.address(), target.address());
+
+    assertThat(rows(target, "customers")).containsExactly("(1,NO,f,)");
+  }
+
+  @Test
   void aReplicationKeepsAHistory() {
     Examples.history(source.address(), target.address());
 
