@@ -108,7 +108,7 @@ class ReplicateTest {
   }
 
   @Test
-  void aRunningJobFollowsReloadsASwappedTableAndStopsAtAChangedOne() {
+  void aRunningJobFollowsReloadsASwappedTableAndKnowsAMovedColumn() {
     String odd = "\"Order\"";
     source.execute(
         "CREATE TABLE \"Order\" (\"a\"\"b\" varchar(5) PRIMARY KEY, \"select\" int)",
