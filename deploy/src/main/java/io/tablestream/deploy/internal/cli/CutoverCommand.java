@@ -6,6 +6,7 @@ import io.tablestream.TableName;
 import io.tablestream.deploy.internal.print.Differences;
 import io.tablestream.deploy.internal.print.Format;
 import io.tablestream.internal.model.TablePattern;
+import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Durations;
 import io.tablestream.internal.support.Names;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,15 +45,22 @@ final class CutoverCommand extends Subcommand {
       description = "How long to wait for the target to catch up (default: 5min).")
   private String timeout = "5min";
 
+  @Option(
+      names = "--publication",
+      paramLabel = "NAME",
+      description = "The publication that was named for the replication.")
+  private @Nullable String publication;
+
   @Option(names = "-D", paramLabel = "OPTION=VALUE", description = "An option of Flink.")
   private Map<String, String> flink = new LinkedHashMap<>();
 
   @Override
   public Integer call() {
+    Address from = new Address(ends.from);
     Cutover cutover =
         new Cutover(
             Names.replication(ends.name),
-            new Address(ends.from),
+            publication == null ? from : Connector.of(from).throughPublication(from, publication),
             new Address(ends.to),
             TablePattern.parse(tables.toArray(String[]::new)),
             Durations.parse("--timeout", timeout),
@@ -64,6 +73,9 @@ final class CutoverCommand extends Subcommand {
             .onNotice(this::notice)
             .onDifference(Sentences.SHOWN, printer);
     flink.forEach(comparison::option);
+    if (publication != null) {
+      comparison.publication(publication);
+    }
     Cutover.Result found;
     try (StopSignal signal = StopSignal.ask(this::notice)) {
       signal.stops(Thread.currentThread()::interrupt);

@@ -91,7 +91,7 @@ class LeastRightsTest {
     }
     source.execute(
         "CREATE SCHEMA sales",
-        "CREATE TABLE sales.orders (id int PRIMARY KEY, n int)",
+        "CREATE TABLE sales.orders (id serial PRIMARY KEY, n int)",
         "INSERT INTO sales.orders VALUES (1, 1), (2, 2)");
     execute(source, page.statements("PostgreSQL as a source"));
     execute(source, page.statements("A publication made by someone else"));
@@ -110,6 +110,7 @@ class LeastRightsTest {
       source.execute("TRUNCATE " + table, "INSERT INTO " + table + " VALUES (3, 3), (4, 4)");
       source.execute("UPDATE " + table + " SET id = 5 WHERE id = 3");
       MiniFlink.eventually(job.client(), copied);
+      Command.run("reload", "--to", options.get(3), "--tables", table, "--wait").assertSuccess();
       run("compare").assertSuccess();
       Command.run("status", "--to", options.get(3)).assertSuccess();
     }
@@ -117,8 +118,7 @@ class LeastRightsTest {
     source.execute("DELETE FROM " + table + " WHERE id = 4");
     run("replicate", "--once", "--warn-after", "1h").assertSuccess();
     copied.run();
-    run("replicate", "--once", "--reload", table).assertSuccess();
-    copied.run();
+    run("cutover").assertSuccess();
     run("drop").assertSuccess();
   }
 
@@ -191,12 +191,13 @@ class LeastRightsTest {
   }
 
   @Test
+  @Tag("soak")
   void fromAndIntoMySql() {
     try (MySqlDatabase source = MySqlServer.shared().newDatabase();
         MySqlDatabase target = MySqlServer.shared().newDatabase()) {
       SecurityPage page = page(source.name(), target.name());
       source.execute(
-          "CREATE TABLE orders (id int PRIMARY KEY, n int)",
+          "CREATE TABLE orders (id int AUTO_INCREMENT PRIMARY KEY, n int)",
           "INSERT INTO orders VALUES (1, 1), (2, 2)");
       execute(source, page.statements("MySQL as a source"));
       execute(target, page.statements("MySQL as a target"));

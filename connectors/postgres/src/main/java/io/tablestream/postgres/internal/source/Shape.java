@@ -133,7 +133,10 @@ record Shape(
       return "was dropped and made anew";
     }
     if (!published.equals(later.published)) {
-      return "was taken out of its publication, or the publication was changed";
+      // See SourceTable.Relation#published.
+      return published.replaceFirst("#.*", "").equals(later.published.replaceFirst("#.*", ""))
+          ? "has a new file, and its publication would not show that it was unlogged for a time"
+          : "was taken out of its publication, or that was changed, or --publication names another";
     }
     if (!later.leaves.keySet().containsAll(leaves.keySet())) {
       return "had a partition detached or dropped";

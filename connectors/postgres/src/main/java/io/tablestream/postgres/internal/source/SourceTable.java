@@ -26,7 +26,8 @@ record SourceTable(Table table, List<Attribute> attributes, Relation root, List<
    *     TRUNCATE and a VACUUM FULL do not.
    * @param link changes when it, or a parent of it, is detached and attached again
    * @param born whether it was created as a partition, and so was empty when it became one
-   * @param published names its entry in our publication; empty if it has none
+   * @param published names its entry in our publication; empty if it has none. If it is published
+   *     with its schema or database, its storage follows a '#'.
    */
   record Relation(
       long root,
