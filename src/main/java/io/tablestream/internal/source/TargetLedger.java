@@ -175,7 +175,7 @@ public final class TargetLedger implements Ledger {
       return;
     }
     if (!feedsState()) {
-      throw new Retry(
+      throw Retry.planned(
           "A reload of %s was asked for."
               .formatted(asked.stream().map(TableName::toString).collect(joining(", "))));
     }

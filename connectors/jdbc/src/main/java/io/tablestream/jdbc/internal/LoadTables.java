@@ -13,12 +13,12 @@ import java.util.function.Predicate;
 
 /**
  * The tables behind {@link Loads}, which are part of the format of {@link ProgressTables}. {@code
- * loads} has a row for each finished load that is not visible yet, and {@code reloads} one for each
- * table that has a {@link Loads.Reason}.
+ * finished} has a row for each finished load that is not visible yet, and {@code wanted} one for
+ * each table that has a {@link Loads.Reason}.
  */
 final class LoadTables {
-  private static final TableName LOADS = new TableName(ProgressTables.SCHEMA, "loads");
-  private static final TableName RELOADS = new TableName(ProgressTables.SCHEMA, "reloads");
+  private static final TableName LOADS = new TableName(ProgressTables.SCHEMA, "finished");
+  private static final TableName RELOADS = new TableName(ProgressTables.SCHEMA, "wanted");
   private static final String OF_TABLE =
       "replication = ? AND source_schema = ? AND source_table = ?";
 

@@ -12,6 +12,7 @@ import io.tablestream.jobs.internal.Reloading;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -21,6 +22,10 @@ import picocli.CommandLine.Option;
     footer =
         "%nExample:%n  tablestream reload --to duckdb:shop.duckdb --tables public.orders --wait")
 final class ReloadCommand extends Subcommand {
+  @SuppressWarnings("UnusedVariable") // Its settings become flags before the parse.
+  @Mixin
+  private SettingsOption file;
+
   @Option(names = "--to", required = true, paramLabel = "ADDRESS", description = "The target.")
   private String to;
 

@@ -85,7 +85,7 @@ class ResumedLoadTest {
       assertThat(notices).anyMatch(notice -> notice.contains("The interrupted load goes on"));
       List<String> last = List.of("v0", "v1", "v2");
       assertThat(states).containsOnly(List.of(last, last, last));
-      assertThat(target.lines("SELECT source_table FROM " + target.own("loads"))).isEmpty();
+      assertThat(target.lines("SELECT source_table FROM " + target.own("finished"))).isEmpty();
       assertThat(target.lines("SELECT loaded_rows FROM " + target.own("tables")))
           .containsExactly("3", "3", "3");
     }

@@ -155,7 +155,7 @@ class LoadsTest extends TwoDatabases {
 
     assertCopied("a", "b");
     assertThat(writers("a")).isEqualTo(loaded);
-    assertThat(target.lines("TABLE _tablestream.reloads")).isEmpty();
+    assertThat(target.lines("TABLE _tablestream.wanted")).isEmpty();
   }
 
   @Test

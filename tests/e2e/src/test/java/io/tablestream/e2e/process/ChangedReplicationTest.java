@@ -129,7 +129,7 @@ class ChangedReplicationTest extends TwoDatabases {
       slow.await(
           "some rows of the last table",
           () ->
-              !rows(target, "_tablestream.loads").isEmpty()
+              !rows(target, "_tablestream.finished").isEmpty()
                   && Long.parseLong(target.lines(read).get(0)) > 20);
       slow.kill();
       assertThat(Long.parseLong(target.lines(read).get(0))).isLessThan(10_000);
