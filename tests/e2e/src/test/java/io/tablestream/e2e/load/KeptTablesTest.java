@@ -178,6 +178,22 @@ class KeptTablesTest extends TwoDatabases {
 
   @Test
   @Tag("soak")
+  void aLoadThatASchemaChangeHasCausedGoesOnAndStillAltersTheTarget() {
+    catchUp("a,b");
+    source.execute(
+        "ALTER TABLE a ALTER n TYPE bigint USING n + 5000000000",
+        "ALTER TABLE b ADD COLUMN r float8 DEFAULT random()");
+    Interruption interruption = stopAfterOneTable(inTurn("a,b"));
+    source.execute(WRITE);
+
+    catchUp("a,b");
+
+    assertCopied("a", "b");
+    assertThat(interruption.ranges()).isEqualTo(3);
+  }
+
+  @Test
+  @Tag("soak")
   void aTargetTableThatWasMadeMeanwhileGetsRowsOfItsOwnTypes() {
     Interruption interruption = stopAfterOneTable(inTurn("a,b"));
     target.execute("CREATE TABLE a (n text)");
