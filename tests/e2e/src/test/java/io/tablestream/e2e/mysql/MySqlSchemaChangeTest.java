@@ -2,6 +2,9 @@ package io.tablestream.e2e.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import io.tablestream.testkit.pgbench.DuckDbCopy;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.jobs.LoadStrategy;
 import io.tablestream.jobs.Replication;
@@ -59,7 +62,7 @@ class MySqlSchemaChangeTest {
     String columns =
         "SELECT column_name FROM information_schema.columns WHERE table_name = 't' AND table_schema = ";
     List<String> names = source.lines(columns + "database()");
-    assertThat(copy.lines(columns + (copy instanceof MySqlDatabase ? "database()" : "'public'")))
+    assertThat(copy.lines(columns + (copy instanceof MySqlDatabase ? "database()" : "current_schema()")))
         .containsExactlyInAnyOrderElementsOf(names);
     String query =
         names.stream()
@@ -157,12 +160,15 @@ class MySqlSchemaChangeTest {
         "INSERT INTO t VALUES ('a', 2)");
     once.run();
     assertEqual(target);
+
+    source.execute("DROP TABLE t");
+    assertThat(once.check()).first().asString().contains("has no table");
   }
 
   @Test
   @Tag("soak")
   @Tag("random")
-  void aCopyEndsEqualThroughRandomAltersWritesAndFailures() {
+  void aCopyEndsEqualThroughRandomAltersWritesAndFailures(@TempDir Path directory) {
     RandomHistory.seeds()
         .forEach(
             seed -> {
@@ -170,8 +176,20 @@ class MySqlSchemaChangeTest {
                   MySqlDatabase mysql = MySqlServer.shared().newDatabase()) {
                 history(seed, postgres);
                 history(seed, mysql);
+                inRuns(seed, new DuckDbCopy(directory.resolve("copy" + seed + ".duckdb")));
               }
             });
+  }
+
+  /** For a target that cannot be read while a job writes to it. */
+  private void inRuns(long seed, SqlDatabase copy) {
+    RandomDdl history = new RandomDdl(seed);
+    source.execute("DROP TABLE IF EXISTS t", RandomDdl.CREATE);
+    for (int run = 0; run < 8; run++) {
+      source.execute(history.batch());
+      replication(copy).once().build().run();
+      assertEqual(copy);
+    }
   }
 
   private void history(long seed, SqlDatabase copy) {

@@ -245,7 +245,11 @@ class ReplicateTest {
       db.execute("DELETE FROM t WHERE id = 1");
       once.run();
       assertThat(copied("SELECT * FROM t")).containsExactly("2");
-      assertThat(copied("SELECT * FROM u")).containsExactlyInAnyOrder("1", "2");
+      db.execute("INSERT INTO u VALUES (3); ALTER TABLE u ADD c int DEFAULT 7 FIRST; FLUSH BINARY LOGS");
+      db.execute("INSERT INTO u VALUES (8, 4)");
+      once.run();
+      assertThat(copied("SELECT * FROM u")).containsExactlyInAnyOrder("1|7", "2|7", "3|7", "4|8");
+      assertThat(notices).noneMatch(each -> each.contains("loaded again"));
 
       db.execute("DELETE FROM t", "INSERT INTO t VALUES (3)");
       purge(db);
@@ -287,13 +291,14 @@ class ReplicateTest {
 
       Replication promoted = replication(after.address(), target.address()).once().build();
       assertThat(promoted.check()).singleElement().asString().contains("lacks", origin + ":3");
-      before.execute("INSERT INTO t VALUES (4)");
+      before.execute("INSERT INTO t VALUES (4); ALTER TABLE t MODIFY id bigint");
       replicate(before, replica);
       primary.crash();
       after.execute(numbered.formatted(2), "SET gtid_next = AUTOMATIC; INSERT INTO t VALUES (5)");
       promoted.run();
       assertThat(copied("SELECT * FROM t ORDER BY 1")).containsExactly("1", "2", "3", "4", "5");
       assertThat(appliedGtids()).contains(origin + ":1-3");
+      assertThat(notices).noneMatch(each -> each.contains("loaded again"));
 
       after.execute("INSERT INTO t VALUES (6)");
       purge(after);

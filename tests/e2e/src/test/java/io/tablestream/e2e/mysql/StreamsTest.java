@@ -190,10 +190,10 @@ class StreamsTest {
     assertThat(
             sql.lines("ALTER CDC TABLE local.main.mirror REFRESH; SELECT * FROM local.main.mirror"))
         .containsExactlyInAnyOrder("1|c", "2|b");
-    shop.execute("ALTER TABLE u MODIFY v text NOT NULL; INSERT INTO u VALUES (3, 'd')");
+    shop.execute("ALTER TABLE u ADD n int DEFAULT 7; INSERT INTO u VALUES (3, 'd', 8)");
     assertThat(
             sql.lines("ALTER CDC TABLE local.main.mirror REFRESH; SELECT * FROM local.main.mirror"))
-        .containsExactlyInAnyOrder("1|c", "2|b", "3|d");
+        .containsExactlyInAnyOrder("1|c|7", "2|b|7", "3|d|8");
     shop.execute("DELETE FROM u WHERE id = 2");
     sql.run("DROP CDC TABLE local.main.mirror");
     assertThat(read("of_u")).containsExactly("DELETE|2|b");
