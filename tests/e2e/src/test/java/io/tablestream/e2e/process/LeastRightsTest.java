@@ -184,6 +184,7 @@ class LeastRightsTest {
       copied(source, target, "sales.orders").run();
 
       source.execute("ALTER TABLE sales.orders ADD note int");
+      assertThat(run("check").assertCode(1).stdout()).contains("OWNER TO");
       target.execute(page.code(heading, "ALTER TABLE"));
       run("replicate", "--once").assertSuccess();
       copied(source, target, "sales.orders").run();

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.client.MongoDatabase;
 import io.tablestream.internal.spi.Connector;
+import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Store;
+import org.junit.jupiter.api.io.TempDir;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jobs.ReplicationJob;
@@ -79,7 +81,7 @@ class TlsTest {
   }
 
   @Test
-  void everyConnectionToPostgresIsVerified() throws IOException {
+  void everyConnectionToPostgresIsVerified(@TempDir Path directory) throws IOException {
     try (PostgresServer server = postgres();
         TestDatabase source = server.newDatabase();
         TestDatabase target = server.newDatabase()) {
@@ -110,6 +112,14 @@ class TlsTest {
       assertOneError(once(from + verify, byOtherName(to) + verify), "target", OTHER_HOST);
       assertOneError(once(from + verify + ".gone", to + verify), "ca.pem.gone", "a PEM file");
       assertOneError(once(from + "sslMode=verify-full", to + verify), "Spell it sslmode");
+      // The authority changes after the first connection, so it is the log's that is refused.
+      Path authority = Files.copy(right.pem(), directory.resolve("ca.pem"));
+      Address changing = new Address(from + "sslmode=verify-full&sslrootcert=" + authority);
+      try (Source log = Connector.of(changing).source(changing, notice -> {})) {
+        log.identity();
+        Files.write(authority, Files.readAllBytes(wrong.pem()));
+        assertThatThrownBy(() -> log.attach("slot")).hasMessageContaining(UNTRUSTED);
+      }
       Address location = new Address(from + stranger);
       try (Store store = Connector.of(location).store(location, notice -> {})) {
         assertThatThrownBy(store::defaultSchema).hasMessageContaining(UNTRUSTED);
