@@ -6,7 +6,11 @@ import io.tablestream.TableStreamException;
 import io.tablestream.testkit.Exit;
 import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.SqlSession;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.stream.Stream;
@@ -79,6 +83,32 @@ class MisplacedPasswordTest {
         List.of("--form", "--tables", "--name", "--interval", "--start", "--strategy", "-D")) {
       assertRefusedInSecret(
           all, "check", "--from=ADDRESS", "--to=ADDRESS", "--tables=t", option, "ADDRESS");
+    }
+    all.assertAll();
+  }
+
+  @Test
+  void inAFileOfSettings(@TempDir Path directory) throws IOException {
+    SoftAssertions all = new SoftAssertions();
+    for (String line :
+        List.of(
+            "from: ADDRESS",
+            "from: 'ADDRESS",
+            "from: ADDRESS: x",
+            "from:ADDRESS",
+            "from ADDRESS",
+            "\tfrom: ADDRESS",
+            "form: ADDRESS",
+            "from: [ADDRESS, ADDRESS]",
+            "from: {url: 'ADDRESS'}",
+            "from: ADDRESS\nfrom: ADDRESS",
+            "from: ADDRESS\npassword: PW",
+            "from: ADDRESS\npassword: *PW",
+            "from: ADDRESS\nname: ADDRESS",
+            "from: ADDRESS\nparallelism: ADDRESS")) {
+      Path file = directory.resolve("shop.yaml");
+      Files.writeString(file, spelled(line + "\nto: ADDRESS\ntables: [t]\n"));
+      assertRefusedInSecret(all, "check", "-f", file.toString());
     }
     all.assertAll();
   }
