@@ -46,6 +46,9 @@ final class Draft {
   /** The columns whose values cannot take their new type, and are not all replaced either. */
   private final Set<TargetColumn> outdated = new HashSet<>();
 
+  /** The generated columns that are made anew, which loses nothing. */
+  private final Set<TargetColumn> recomputed = new HashSet<>();
+
   private boolean needsLoad;
 
   /** Drops the columns that the source lacks, or keeps them. */
@@ -93,6 +96,10 @@ final class Draft {
   /** Lets a column follow the source's. Returns false if its values cannot. */
   private boolean follow(Column before, Column column, TargetColumn holder) throws SQLException {
     TargetColumn wanted = dialect.define(found.sql(), table, column);
+    if (found.isComputedAsBefore(before, column, holder)) {
+      recomputed.add(holder);
+      return false;
+    }
     TargetColumn now = holder.named(column.name());
     Values values = Values.STAY;
     boolean holds = found.holds(column, holder);
@@ -185,7 +192,7 @@ final class Draft {
     boolean isExtra = column.expression() == null || wasWritten;
     if (found.layout().strategy().ownColumns().stream().anyMatch(column.name()::equalsIgnoreCase)) {
       kept.put(column, Kept.same(column));
-    } else if (found.isLeftOver(column) || (drops && isExtra && !outdated.contains(column))) {
+    } else if (found.isLeftOver(column) || recomputed.contains(column) || (drops && isExtra && !outdated.contains(column))) {
       // A computed column must go before those that it is computed from.
       dropped.add(column.expression() == null ? dropped.size() : 0, column);
     } else {

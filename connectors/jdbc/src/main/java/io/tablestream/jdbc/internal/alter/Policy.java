@@ -162,6 +162,7 @@ public final class Policy {
         }
       }
     }
+    checkExpressions();
     if (policy == OnSchemaChange.FAIL && differs) {
       refuse(mending());
     } else if (policy == OnSchemaChange.FAIL && moved && !found.loads()) {
@@ -176,6 +177,19 @@ public final class Policy {
             .toList();
     return new Alteration(
         layout.target(), layout, kept, List.of(), List.of(), Set.of(), false, found.replacesRows());
+  }
+
+  private void checkExpressions() {
+    for (Redefinition.Kept column : change.kept()) {
+      TargetColumn there = found.named(column.now());
+      if (there != null && found.isComputedAsBefore(column.was(), column.now(), there)) {
+        findings.problem(
+            "The target table %s computes the column %s as the source no longer does."
+                .formatted(name, Sql.quote(there.name())),
+            "Make it %s GENERATED ALWAYS AS (%s) STORED, or choose another on_schema_change."
+                .formatted(column.now().type(), column.now().expression()));
+      }
+    }
   }
 
   private boolean lacksKey() {

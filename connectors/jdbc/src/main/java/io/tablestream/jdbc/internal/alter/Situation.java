@@ -10,6 +10,9 @@ import io.tablestream.jdbc.internal.TargetTable;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 record Situation(
     Sql sql, Dialect dialect, Layout layout, Redefinition change, Trail.Form form, boolean loads) {
+
+  private static final Pattern WORD =
+      Pattern.compile("'(?:[^']|'')*+'|\"((?:[^\"]|\"\")*+)\"|\\w++");
 
   TargetTable target() {
     return layout.target();
@@ -82,6 +88,35 @@ record Situation(
     return !source.logged()
         || column.expression() != null
         || dialect.holds(layout.table(), source, column);
+  }
+
+  /** Returns whether the target computes a column as the source no longer does. */
+  boolean isComputedAsBefore(Column before, Column now, TargetColumn column) {
+    if (column.expression() == null || before.expression() == null || now.expression() == null) {
+      return false;
+    }
+    boolean isMended = column.expression().equals(now.expression()) && column.type().equals(now.type());
+    return !isMended
+        && (!before.type().equals(now.type())
+            || !byIdentity(before.expression(), change.before()::indexOf)
+                .equals(byIdentity(now.expression(), this::originOf)));
+  }
+
+  private int originOf(String name) {
+    int index = change.after().indexOf(name);
+    return index < 0 ? index : change.origins().get(index);
+  }
+
+  /** Returns an expression in a form that a rename of its columns does not change. */
+  private static String byIdentity(String expression, ToIntFunction<String> index) {
+    return WORD.matcher(expression)
+        .replaceAll(
+            word -> {
+              String quoted = word.group(1);
+              int found =
+                  index.applyAsInt(quoted == null ? word.group() : quoted.replace("\"\"", "\""));
+              return found < 0 ? Matcher.quoteReplacement(word.group()) : "#" + found;
+            });
   }
 
   boolean hasValues(TargetColumn column) throws SQLException {
