@@ -13,7 +13,7 @@
   <description>Tests of the whole product, against real servers.</description>
 
   <properties>
-    <!-- Which tests run, as a JUnit tag expression. See ./soak. -->
+    <!-- Which tests run, as a JUnit tag expression. See ./test-more. -->
     <tablestream.tags>!soak</tablestream.tags>
     <tablestream.forks>3</tablestream.forks>
   </properties>

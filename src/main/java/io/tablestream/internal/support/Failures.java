@@ -2,7 +2,9 @@ package io.tablestream.internal.support;
 
 import io.tablestream.TableStreamException;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.flink.util.SerializedThrowable;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what an exception in one of our tasks means for the job. */
 public final class Failures {
@@ -45,6 +47,16 @@ public final class Failures {
         "Flink stopped the job: " + Objects.requireNonNullElse(root.getMessage(), root.toString()),
         "Check Flink's options and its log, or run again with --verbose.",
         thrown);
+  }
+
+  /**
+   * Returns whether a database's message quotes the operating system on a full disk or quota. Not
+   * every such error has a code of its own.
+   */
+  public static boolean isOutOfRoom(@Nullable String message) {
+    return message != null
+        && Stream.of("No space left on device", "quota exceeded", "File too large")
+            .anyMatch(message::contains);
   }
 
   /** Undoes what has led up to a failure, even if that is the thread's interrupt. */

@@ -34,7 +34,11 @@ public final class SmallDisk implements AutoCloseable {
 
   /** Mounts one for the user of the tests' servers. Returns null unless we are root on Linux. */
   public static @Nullable SmallDisk mount(int megabytes) {
-    Path directory = Scratch.create("disk");
+    return mount(Scratch.create("disk"), megabytes);
+  }
+
+  /** As {@link #mount(int)}, over an empty directory, which goes with it. */
+  public static @Nullable SmallDisk mount(Path directory, int megabytes) {
     try {
       Process keeper =
           new ProcessBuilder("/bin/sh", "-c", MOUNT, directory.toString(), "" + megabytes)

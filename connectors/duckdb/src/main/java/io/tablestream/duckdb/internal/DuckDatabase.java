@@ -1,6 +1,7 @@
 package io.tablestream.duckdb.internal;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Database;
@@ -62,7 +63,7 @@ final class DuckDatabase implements Database {
     if (lower.contains("constraint")) {
       return new Fatal(message, CONSTRAINT_REMEDY, error);
     }
-    return lower.contains("conflict") || lower.contains("no space left")
+    return lower.contains("conflict") || Failures.isOutOfRoom(cause)
         ? new Retry(message, error)
         : new Fatal(message, OTHER_REMEDY, error);
   }

@@ -2,6 +2,7 @@ package io.tablestream.mysql.internal;
 
 import io.tablestream.TableStreamException;
 import io.tablestream.internal.support.Certificates;
+import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Database;
@@ -53,6 +54,7 @@ public final class Errors {
     if (state.startsWith("08")
         || PASSING.contains(error.getErrorCode())
         || has(error, IOException.class)
+        || Failures.isOutOfRoom(error.getMessage())
         || Thread.currentThread().isInterrupted()) {
       return new Retry(message, error);
     }

@@ -3,6 +3,7 @@ package io.tablestream.postgres.internal;
 import static java.util.stream.Collectors.joining;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Database;
@@ -70,7 +71,8 @@ public final class Errors {
     }
     if (PASSING.stream().anyMatch(state::startsWith)
         || error.getCause() instanceof IOException
-        || lost(error)) {
+        || lost(error)
+        || Failures.isOutOfRoom(error.getMessage())) {
       return new Retry(message, error);
     }
     return new Fatal(message, Database.OTHER_REMEDY, error);

@@ -106,6 +106,30 @@ class LogTest extends TwoDatabases {
   }
 
   @Test
+  @Tag("soak")
+  void textKeysThatJavaOrdersOtherwiseAreAllLoadedAndFollowed() {
+    source.execute(
+        "CREATE TABLE words (k text COLLATE \"de-x-icu\" PRIMARY KEY, pad text)",
+        """
+        INSERT INTO words SELECT (ARRAY['ä', 'B', 'a', 'Z', '_'])[1 + n % 5] || n, repeat('x', 1500)
+        FROM generate_series(1, 25000) n
+        """);
+    points.onceAt(
+        FailurePoint.RANGE_READ,
+        () ->
+            source.execute(
+                "DELETE FROM words WHERE k > 'a9' AND k < 'B1'",
+                "UPDATE words SET k = upper(k) WHERE k LIKE '%77'"));
+
+    catchUp("words");
+    catchUp("words");
+
+    assertThat(source.value("SELECT count(*) FROM words WHERE k LIKE 'A%'")).isNotEqualTo("0");
+    String all = "SELECT k FROM words ORDER BY k COLLATE \"C\"";
+    assertThat(target.lines(all)).isEqualTo(source.lines(all));
+  }
+
+  @Test
   void ourPublicationNeverMakesTheApplicationsWritesFail() {
     catchUp("public.*");
     source.execute(

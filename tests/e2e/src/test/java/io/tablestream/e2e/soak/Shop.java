@@ -37,6 +37,7 @@ final class Shop implements AutoCloseable {
 
   private final List<Loop> writers;
   private int names;
+  private String newest = "c0";
 
   Shop(TestDatabase database, long seed) {
     this.database = database;
@@ -49,7 +50,8 @@ final class Shop implements AutoCloseable {
         "CREATE TABLE journal (step bigint, made timestamptz)",
         "ALTER TABLE journal REPLICA IDENTITY FULL",
         "CREATE TABLE items (id int PRIMARY KEY, amount int NOT NULL, label text)",
-        "CREATE TABLE bulk (id int PRIMARY KEY, pad text)");
+        "CREATE TABLE bulk (id int PRIMARY KEY, pad text)",
+        "CREATE TABLE c0 (id int PRIMARY KEY)");
     Random transfers = new Random(seed + 1);
     Random steps = new Random(seed + 2);
     writers =
@@ -128,9 +130,20 @@ final class Shop implements AutoCloseable {
             .formatted(ddl.nextInt()));
   }
 
-  /** Changes a table's definition, and returns the statement. */
+  /** Changes a table's definition, or puts a new table in the place of the last. Says which. */
   synchronized String alter() {
     String name = "c" + ++names;
+    if (ddl.nextInt(6) == 0) {
+      database.execute(
+          """
+          DROP TABLE %s; CREATE TABLE %s (id int PRIMARY KEY);
+          INSERT INTO %2$s SELECT generate_series(1, 100)
+          """
+              .formatted(newest, name));
+      String said = "DROP TABLE %s; CREATE TABLE %s".formatted(newest, name);
+      newest = name;
+      return said;
+    }
     int kind = extras.isEmpty() ? ddl.nextInt(3) : ddl.nextInt(8);
     String statement;
     if (kind < 3 && extras.size() < MOST_EXTRAS) {
@@ -153,6 +166,11 @@ final class Shop implements AutoCloseable {
           "ALTER TABLE items ALTER %1$s TYPE bigint USING %1$s + 1".formatted(extras.get(column));
       default -> "ALTER TABLE items DROP " + extras.remove(column);
     };
+  }
+
+  /** Returns the table that was created last. */
+  synchronized String newest() {
+    return newest;
   }
 
   /** Returns the number of the last step that has committed. */

@@ -48,6 +48,8 @@ class SoakTest {
 
       shop.finish();
       catchUp(site, shop, reader);
+      String missing = "SELECT 1 WHERE to_regclass('%s') IS NULL".formatted(shop.newest());
+      site.job().await("the newest table", () -> site.target.database().rows(missing).isEmpty());
       System.out.printf(
           "The reader has checked %s states of %s steps.%n", reader.states(), reader.step());
       compare(site);
@@ -77,7 +79,7 @@ class SoakTest {
     String columns =
         """
         SELECT table_name, column_name, data_type FROM information_schema.columns
-        WHERE table_schema = 'public' ORDER BY 1, 2
+        WHERE table_name = 'items' ORDER BY 1, 2
         """;
     assertThat(site.target.database().lines(columns))
         .isEqualTo(site.source.database().lines(columns));
