@@ -84,6 +84,9 @@ final class Cuts {
         cuts.put(table.name(), now);
         requireOldRows(table, now, source, ledger, findings);
       }
+      if (change != null && change.unexplained() != null) {
+        refuseIfRenamed(change.change(), now, findings);
+      }
       if (stored.containsKey(table.name()) && !(was.equals(Cut.NONE) && now.equals(Cut.NONE))) {
         compare(change == null ? Redefinition.byName(table, table) : change.change(), was, now);
       }
@@ -104,6 +107,20 @@ final class Cuts {
           "The log holds no old rows of %s, so it cannot tell a row that leaves the filter from one that was never in it. Only a plain copy in a database can do without."
               .formatted(table.name()),
           remedy + "\nOr filter by the key alone.");
+    }
+  }
+
+  /** Where a table has taken the place of another, a renamed column looks like a new one. */
+  private static void refuseIfRenamed(Redefinition change, Cut cut, Findings findings) {
+    Column gone = change.dropped().stream().filter(cut::names).findAny().orElse(null);
+    List<String> added =
+        change.added().stream().filter(each -> !cut.hides(each)).map(Column::name).toList();
+    if (gone != null && !added.isEmpty()) {
+      findings.problem(
+          "%s has lost its excluded column %s and gained %s, which may hold the same values."
+              .formatted(change.name(), gone.name(), String.join(", ", added)),
+          "Take %s out of --exclude-columns, and put in any column that has taken its place."
+              .formatted(gone.name()));
     }
   }
 

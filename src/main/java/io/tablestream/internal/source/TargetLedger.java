@@ -21,11 +21,13 @@ import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.spi.Skipped;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Store;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Problem;
 import io.tablestream.internal.support.Retry;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -43,6 +45,7 @@ public final class TargetLedger implements Ledger {
 
   private final Run run;
   private @Nullable Target connected;
+  private boolean begun;
   private volatile @Nullable Progress seen;
   private Map<TableName, Progress.OfTable> known = Map.of();
 
@@ -86,6 +89,7 @@ public final class TargetLedger implements Ledger {
       awaitRestoredCommits(restored);
     }
     Progress progress = target().begin(run);
+    begun = true;
     if (feedsState() && !held.isNone() && !held.equals(progress.position())) {
       throw new Fatal(
           "The checkpoint that the job was restored from is not the one that the target of replication '%s' holds, so the state of the job's operators does not match the target."
@@ -142,7 +146,8 @@ public final class TargetLedger implements Ledger {
     Set<TableName> asked = new LinkedHashSet<>();
     for (TablePattern pattern : run.reload()) {
       List<TableName> found = pattern.find(tables, defaultSchema);
-      if (found.isEmpty()) {
+      // A table may be dropped while the run goes on.
+      if (found.isEmpty() && !begun) {
         findings.problem(
             "--reload names " + pattern + ", which is not among the replication's tables.",
             "Name it as in --tables.");
@@ -291,6 +296,11 @@ public final class TargetLedger implements Ledger {
   public synchronized void prepare(
       long attempt, List<Table> tables, Set<TableName> loading, List<Redefinition> redefined) {
     target().prepare(run, attempt, tables, loading, redefined);
+  }
+
+  @Override
+  public synchronized void skip(Map<TableName, Problem> tables) {
+    target().setSkipped(run.name(), new Skipped(tables));
   }
 
   @Override

@@ -138,6 +138,12 @@ public interface Target extends AutoCloseable {
    */
   boolean commit(Run run, Advance advance, List<Staged> staged);
 
+  /** Returns the tables that a replication skips. Reads only. */
+  Skipped skipped(String name);
+
+  /** Sets them. They are only shown, so no fence guards them. */
+  void setSkipped(String name, Skipped skipped);
+
   /** Returns the limits of a replication's lag. Reads only. */
   Freshness freshness(String name);
 

@@ -58,7 +58,10 @@ final class Fitting {
       List<Table> tables, Set<TableName> mustBeEmpty, Set<TableName> replaced, List<Progress> all)
       throws SQLException {
     Set<TableName> contested = checkOwners(tables, replaced, all);
-    checkReplacements(tables);
+    // A table may be dropped while the run goes on.
+    if (run.route() == Run.Route.QUERY || all.stream().noneMatch(each -> each.run().equals(run.id()))) {
+      checkReplacements(tables);
+    }
     boolean silenced = dialect.silencesKeys(sql);
     Set<TableName> emptied = replaced.stream().map(run::targetOf).collect(Collectors.toSet());
     List<Layout> layouts = new ArrayList<>();

@@ -3,10 +3,12 @@ package io.tablestream.jdbc.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.cut.Cut;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Redefinition;
 import io.tablestream.internal.model.Table;
+import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
 import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
@@ -14,6 +16,7 @@ import io.tablestream.internal.spi.Loads;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.spi.Skipped;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
 import io.tablestream.internal.spi.Target;
@@ -53,6 +56,9 @@ public final class JdbcTarget implements Target {
   private final Database database;
   private final Dialect dialect;
   private @Nullable Applier applier;
+
+  /** The load's counts as they were last written. A connection serves one attempt. */
+  private Map<TableName, LoadCount> reported = Map.of();
 
   public JdbcTarget(Database database, Dialect dialect) {
     this.database = database;
@@ -346,7 +352,10 @@ public final class JdbcTarget implements Target {
   }
 
   @Override
-  public void reportLoad(Run run, Map<TableName, LoadCount> counts) {
+  public void reportLoad(Run run, Map<TableName, LoadCount> all) {
+    // A load of many tables is reported every second, and few of them have moved since.
+    Map<TableName, LoadCount> counts = new HashMap<>(all);
+    counts.entrySet().removeAll(reported.entrySet());
     transaction(
         run.name(),
         "write progress",
@@ -357,6 +366,7 @@ public final class JdbcTarget implements Target {
           }
           return true;
         });
+    reported = all;
   }
 
   @Override
@@ -406,9 +416,37 @@ public final class JdbcTarget implements Target {
     } catch (Applier.Unusable unusable) {
       begin(run); // Ends the attempt, so that the restart drops this commit and reads it again.
       throw new Retry(String.valueOf(unusable.getMessage()), unusable);
+    } catch (Fatal failure) {
+      throw failure.getCause() instanceof Doubt.Raised raised && isFiltered(run, advance, raised.doubt().table())
+          ? reload(run, raised.doubt())
+          : failure;
     }
     database.run("tidy the stages", applying::tidy);
     return applied;
+  }
+
+  private boolean isFiltered(Run run, Advance advance, TableName table) {
+    Progress.OfTable held = run.requireCurrent(progress(run.name())).tables().get(table);
+    String shape = advance.shapes().getOrDefault(table, held == null ? null : held.shape());
+    return run.route() == Run.Route.DIRECT && !Cut.of(shape).filter().isEmpty();
+  }
+
+  private Retry reload(Run run, Doubt doubt) {
+    doubt(run, doubt.table());
+    return new Retry(doubt.notice());
+  }
+
+  @Override
+  public Skipped skipped(String name) {
+    return database.read("read progress", sql -> new SkippedTable(sql, dialect).read(name));
+  }
+
+  @Override
+  public void setSkipped(String name, Skipped skipped) {
+    if (!skipped(name).equals(skipped)) {
+      Sql.Step write = sql -> new SkippedTable(sql, dialect).write(name, skipped);
+      database.call("write progress", sql -> sql.transaction(write.asWork()));
+    }
   }
 
   @Override
@@ -437,6 +475,7 @@ public final class JdbcTarget implements Target {
   @Override
   public void drop(String name) {
     setFreshness(name, Freshness.NONE);
+    setSkipped(name, Skipped.NONE);
     // Where DDL commits, a drop that was cut short has left stages without progress.
     if (dialect.commitsAtDdl() || progress(name) != null) {
       transaction(

@@ -7,6 +7,7 @@ import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.Liveness;
 import io.tablestream.internal.spi.Progress;
+import io.tablestream.internal.spi.Skipped;
 import io.tablestream.internal.spi.Target;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +22,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One replication's progress, as {@code status} shows it. */
-record Status(Progress progress, Freshness limits, Liveness job, Instant now) {
+record Status(Progress progress, Freshness limits, Liveness job, Skipped skipped, Instant now) {
   /** Reads those of a target, or the one with a name. */
   static List<Status> read(Target target, @Nullable String name) {
     // Before the reads, each of which may wait long for a file.
@@ -36,12 +37,13 @@ record Status(Progress progress, Freshness limits, Liveness job, Instant now) {
                     each,
                     target.freshness(each.name()),
                     Liveness.of(each, target.pulses(each.name()), asked),
+                    target.skipped(each.name()),
                     now))
         .toList();
   }
 
   boolean isWell() {
-    return progress.lastError() == null && limits.level(progress.lag(now)) != Freshness.Level.ERROR;
+    return progress.lastError() == null && skipped.tables().isEmpty() && limits.level(progress.lag(now)) != Freshness.Level.ERROR;
   }
 
   private @Nullable String freshness() {
@@ -125,6 +127,18 @@ record Status(Progress progress, Freshness limits, Liveness job, Instant now) {
               tables.add(row);
             });
     fields.put("tables", tables);
+    List<Map<String, Object>> unfit = new ArrayList<>();
+    skipped
+        .tables()
+        .forEach(
+            (name, why) -> {
+              Map<String, Object> row = new LinkedHashMap<>();
+              row.put("table", name.toString());
+              row.put("cause", why.cause());
+              row.put("remedy", why.remedy());
+              unfit.add(row);
+            });
+    fields.put("skipped_tables", unfit);
     return fields;
   }
 
@@ -165,7 +179,15 @@ record Status(Progress progress, Freshness limits, Liveness job, Instant now) {
                         phaseAndShare(table),
                         Words.number(table.loadedRows()),
                         Words.number(table.changes()))));
-    return align(summary) + "\n\n" + align(tables);
+    StringBuilder reasons = new StringBuilder();
+    skipped
+        .tables()
+        .forEach(
+            (name, why) -> {
+              tables.add(List.of(name.toString(), "-", "skipped", "-", "-"));
+              reasons.append("\n\n").append(name).append(" is skipped: ").append(why);
+            });
+    return align(summary) + "\n\n" + align(tables) + reasons;
   }
 
   private static String align(List<List<String>> rows) {

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "status",
     description =
-        "Shows each replication into a target, whether its job runs, and each of its tables. The exit code is 1 if one has an error or lags past its error limit, or if there is none.",
+        "Shows each replication into a target, whether its job runs, and each of its tables. The exit code is 1 if one has an error, skips a table or lags past its error limit, or if there is none.",
     footer = "%nExample:%n  tablestream status --to duckdb:shop.duckdb --format json")
 final class StatusCommand extends Subcommand {
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);

@@ -13,6 +13,7 @@ import io.tablestream.internal.spi.History;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Store;
+import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import java.util.ArrayList;
@@ -130,6 +131,13 @@ public final class Planning {
     }
   }
 
+  /** Returns the shape of the rows that an unfinished load was to replace. */
+  private @Nullable String lastShape(Progress progress, TableName table) {
+    try (Target database = Connector.of(request.to()).target(request.to(), notices)) {
+      return database.lastShapes(progress.name()).get(table);
+    }
+  }
+
   private Cutter cutter(Store source) {
     Cutter cutter = new Cutter(request.cuts(), source.tables(), source.defaultSchema());
     if (!cutter.unused().isEmpty()) {
@@ -143,13 +151,13 @@ public final class Planning {
 
   /** What a replication leaves out is left out unasked, or a repair would copy it. */
   private Cut cut(Cutter cutter, Table table, TableName copy, List<Progress> replications) {
-    Cut stored =
-        replications.stream()
-            .map(each -> each.tables().get(table.name()))
-            .filter(each -> each != null && spelled(each.target()).equals(copy))
-            .map(each -> Cut.of(each.shape()))
-            .findAny()
-            .orElse(null);
+    Cut stored = null;
+    for (Progress progress : replications) {
+      Progress.OfTable held = progress.tables().get(table.name());
+      if (held != null && spelled(held.target()).equals(copy)) {
+        stored = Cut.of(held.shape() != null ? held.shape() : lastShape(progress, table.name()));
+      }
+    }
     Findings findings = new Findings();
     Cut asked = cutter.cut(table, Objects.requireNonNullElse(stored, Cut.NONE), findings);
     Fatal.ifAny(findings.problems());

@@ -112,7 +112,18 @@ class FiltersTest extends TwoDatabases {
           "INSERT INTO %s VALUES (1, 'eu', %s)".formatted(table, LARGE));
     }
     source.execute("ALTER TABLE whole REPLICA IDENTITY FULL");
+    source.execute("INSERT INTO by_key VALUES (2, 'us', %1$s), (3, 'eu', %1$s)".formatted(LARGE));
     filtered(EU).once().build().run();
+
+    source.execute("UPDATE by_key SET region = region", "UPDATE by_key SET id = 4 WHERE id = 3");
+    filtered(EU).once().build().run();
+    assertHolds("by_key", EU);
+    assertThat(notices).as("rows that stay inside need no load").isEmpty();
+
+    source.execute("UPDATE by_key SET region = 'eu' WHERE id = 2");
+    filtered(EU).once().build().run();
+    assertHolds("by_key", EU);
+
     for (String table : List.of("by_key", "whole")) {
       source.execute(
           "UPDATE %1$s SET region = 'us'; UPDATE %1$s SET big = %2$s; UPDATE %1$s SET region = 'eu'"

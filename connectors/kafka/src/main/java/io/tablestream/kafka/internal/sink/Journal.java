@@ -9,6 +9,7 @@ import io.tablestream.internal.spi.Freshness;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Pulse;
+import io.tablestream.internal.spi.Skipped;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
@@ -40,6 +41,7 @@ final class Journal implements AutoCloseable {
   private static final String STANDING = "STANDING";
   private static final String FRESHNESS = "FRESHNESS";
   private static final String PULSE = "PULSE_";
+  private static final String SKIPPED = "SKIPPED";
   private static final int TRIES = 20;
 
   /** Writes messages in the open transaction, and returns the next standing or null for none. */
@@ -177,6 +179,16 @@ final class Journal implements AutoCloseable {
     }
     write(PULSE + pulse.kind(), Stored.write(Pulse.FORMAT, pulse));
     return true;
+  }
+
+  Skipped skipped() {
+    read();
+    byte[] bytes = latest.get(SKIPPED);
+    return bytes == null ? Skipped.NONE : Stored.read(Skipped.FORMAT, partition.topic(), bytes);
+  }
+
+  void write(Skipped skipped) {
+    write(SKIPPED, Stored.write(Skipped.FORMAT, skipped));
   }
 
   void write(Freshness limits) {

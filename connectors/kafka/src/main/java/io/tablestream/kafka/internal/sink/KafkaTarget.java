@@ -14,6 +14,7 @@ import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Pulse;
 import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.spi.Skipped;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
 import io.tablestream.internal.spi.Target;
@@ -318,6 +319,18 @@ public final class KafkaTarget implements Target {
       }
       begin(run); // Ends the attempt, so that the restart drops this commit and reads it again.
       throw new Retry(String.valueOf(unusable.getMessage()), unusable);
+    }
+  }
+
+  @Override
+  public Skipped skipped(String name) {
+    return journal(name).skipped();
+  }
+
+  @Override
+  public void setSkipped(String name, Skipped skipped) {
+    if (!skipped(name).equals(skipped)) {
+      journal(name).write(skipped);
     }
   }
 
