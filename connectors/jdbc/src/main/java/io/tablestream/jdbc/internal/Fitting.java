@@ -59,7 +59,8 @@ final class Fitting {
       throws SQLException {
     Set<TableName> contested = checkOwners(tables, replaced, all);
     // A table may be dropped while the run goes on.
-    if (run.route() == Run.Route.QUERY || all.stream().noneMatch(each -> each.run().equals(run.id()))) {
+    if (run.route() == Run.Route.QUERY
+        || all.stream().noneMatch(each -> each.run().equals(run.id()))) {
       checkReplacements(tables);
     }
     boolean silenced = dialect.silencesKeys(sql);

@@ -417,7 +417,8 @@ public final class JdbcTarget implements Target {
       begin(run); // Ends the attempt, so that the restart drops this commit and reads it again.
       throw new Retry(String.valueOf(unusable.getMessage()), unusable);
     } catch (Fatal failure) {
-      throw failure.getCause() instanceof Doubt.Raised raised && isFiltered(run, advance, raised.doubt().table())
+      throw failure.getCause() instanceof Doubt.Raised raised
+              && isFiltered(run, advance, raised.doubt().table())
           ? reload(run, raised.doubt())
           : failure;
     }

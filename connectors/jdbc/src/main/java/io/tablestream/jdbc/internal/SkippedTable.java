@@ -7,7 +7,9 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The source tables that a target's replications skip. The table is made with the first of them. */
+/**
+ * The source tables that a target's replications skip. The table is made with the first of them.
+ */
 final class SkippedTable {
   private static final TableName NAME = new TableName(ProgressTables.SCHEMA, "skipped");
 

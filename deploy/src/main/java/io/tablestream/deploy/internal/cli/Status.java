@@ -43,7 +43,9 @@ record Status(Progress progress, Freshness limits, Liveness job, Skipped skipped
   }
 
   boolean isWell() {
-    return progress.lastError() == null && skipped.tables().isEmpty() && limits.level(progress.lag(now)) != Freshness.Level.ERROR;
+    return progress.lastError() == null
+        && skipped.tables().isEmpty()
+        && limits.level(progress.lag(now)) != Freshness.Level.ERROR;
   }
 
   private @Nullable String freshness() {

@@ -2,9 +2,6 @@ package io.tablestream.e2e.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import io.tablestream.testkit.pgbench.DuckDbCopy;
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.jobs.LoadStrategy;
 import io.tablestream.jobs.Replication;
@@ -17,6 +14,8 @@ import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.SqlDatabase;
 import io.tablestream.testkit.TestDatabase;
 import io.tablestream.testkit.contract.RandomHistory;
+import io.tablestream.testkit.pgbench.DuckDbCopy;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +27,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Jobs that follow a MySQL table through its DDL. {@link DdlTest} has the forms of it. */
 class MySqlSchemaChangeTest {
@@ -62,7 +62,9 @@ class MySqlSchemaChangeTest {
     String columns =
         "SELECT column_name FROM information_schema.columns WHERE table_name = 't' AND table_schema = ";
     List<String> names = source.lines(columns + "database()");
-    assertThat(copy.lines(columns + (copy instanceof MySqlDatabase ? "database()" : "current_schema()")))
+    assertThat(
+            copy.lines(
+                columns + (copy instanceof MySqlDatabase ? "database()" : "current_schema()")))
         .containsExactlyInAnyOrderElementsOf(names);
     String query =
         names.stream()

@@ -38,7 +38,9 @@ final class Probe implements AutoCloseable {
     source = Connector.of(parsed).source(parsed, notices::add);
     history = Connector.of(parsed).history(parsed, notices::add);
     Findings findings = new Findings();
-    tables = new ArrayList<>(source.survey(new Selection(TablePattern.parse(names), List.of()), "", findings));
+    tables =
+        new ArrayList<>(
+            source.survey(new Selection(TablePattern.parse(names), List.of()), "", findings));
     Fatal.ifAny(findings.problems());
     place = source.now();
   }

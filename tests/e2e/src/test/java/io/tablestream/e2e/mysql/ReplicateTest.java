@@ -245,7 +245,8 @@ class ReplicateTest {
       db.execute("DELETE FROM t WHERE id = 1");
       once.run();
       assertThat(copied("SELECT * FROM t")).containsExactly("2");
-      db.execute("INSERT INTO u VALUES (3); ALTER TABLE u ADD c int DEFAULT 7 FIRST; FLUSH BINARY LOGS");
+      db.execute(
+          "INSERT INTO u VALUES (3); ALTER TABLE u ADD c int DEFAULT 7 FIRST; FLUSH BINARY LOGS");
       db.execute("INSERT INTO u VALUES (8, 4)");
       once.run();
       assertThat(copied("SELECT * FROM u")).containsExactlyInAnyOrder("1|7", "2|7", "3|7", "4|8");

@@ -8,14 +8,14 @@ import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.SqlSession;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.StringWriter;
 import java.util.List;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A slip of the hand is answered by an error that does not repeat the password. */
 class MisplacedPasswordTest {

@@ -8,7 +8,6 @@ import com.mongodb.client.MongoDatabase;
 import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Store;
-import org.junit.jupiter.api.io.TempDir;
 import io.tablestream.internal.support.Address;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.jobs.ReplicationJob;
@@ -35,6 +34,7 @@ import org.bson.Document;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The parameters of docs/security.md verify every connection's server. */
 class TlsTest {

@@ -71,7 +71,8 @@ class ExcludedColumnsTest extends TwoDatabases {
     CompletableFuture<Void> loaded =
         points.onceAt(FailurePoint.BEFORE_COMMIT, () -> seen.add(wholeTarget()));
     // The filter reads the column, so the load fetches it.
-    try (ReplicationJob job = without("t.ssn").parallelism(1).filter("t", "ssn LIKE 'pl%'").build().start()) {
+    try (ReplicationJob job =
+        without("t.ssn").parallelism(1).filter("t", "ssn LIKE 'pl%'").build().start()) {
       awaitRows(job, "(1,10)", "(2,20)");
       CompletableFuture<Void> staged =
           points.onceAt(FailurePoint.STAGE_WRITTEN, () -> seen.add(wholeTarget()));
@@ -82,7 +83,13 @@ class ExcludedColumnsTest extends TwoDatabases {
       assertThat(seen.get(1)).as("the stage").contains("7654321");
 
       target.execute("DELETE FROM t");
-      Comparison.builder().from(source.address()).to(target.address()).tables("t").repair().build().run();
+      Comparison.builder()
+          .from(source.address())
+          .to(target.address())
+          .tables("t")
+          .repair()
+          .build()
+          .run();
       awaitRows(job, "(3,7654321)");
       MiniFlink.stop(job.client(), savepoints);
     }
@@ -90,14 +97,13 @@ class ExcludedColumnsTest extends TwoDatabases {
     seen.addAll(notices);
     Path log = Path.of(System.getProperty("tablestream.test.log"));
     try (Stream<Path> saved = Files.walk(savepoints)) {
-      for (Path file :
-          Stream.concat(saved, Stream.of(log))
-              .filter(Files::isRegularFile)
-              .toList()) {
+      for (Path file : Stream.concat(saved, Stream.of(log)).filter(Files::isRegularFile).toList()) {
         seen.add(Files.readString(file, StandardCharsets.ISO_8859_1));
       }
     }
-    assertThat(seen.stream().filter(text -> text.toLowerCase(Locale.ROOT).contains(PLANTED)).count()).isZero();
+    assertThat(
+            seen.stream().filter(text -> text.toLowerCase(Locale.ROOT).contains(PLANTED)).count())
+        .isZero();
   }
 
   @Test
@@ -115,7 +121,8 @@ class ExcludedColumnsTest extends TwoDatabases {
   @Test
   void aChangeOfAnExcludedColumnDisturbsNothingAndARenamedOneStaysOut() {
     source.execute("ALTER TABLE t DROP COLUMN loud; INSERT INTO t (id, n) VALUES (3, 0)");
-    Replication.Builder strict = without("t.ssn").strategy(LoadStrategy.merge().onSchemaChange("fail"));
+    Replication.Builder strict =
+        without("t.ssn").strategy(LoadStrategy.merge().onSchemaChange("fail"));
     String writer = "SELECT xmin::text FROM t WHERE id = 1";
     String loadedBy;
     try (ReplicationJob job = strict.build().start()) {
@@ -179,7 +186,11 @@ class ExcludedColumnsTest extends TwoDatabases {
             .filter("t", "n > 10")
             .once()
             .build();
-    assertThat(changes.read(MiniFlink.environment(new Configuration())).map(Change::toString).executeAndCollect(9))
+    assertThat(
+            changes
+                .read(MiniFlink.environment(new Configuration()))
+                .map(Change::toString)
+                .executeAndCollect(9))
         .containsExactly("INSERT public.t (id=2, n=20)");
     changes.drop();
   }

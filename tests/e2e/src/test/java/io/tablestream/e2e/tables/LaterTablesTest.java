@@ -8,12 +8,12 @@ import io.tablestream.e2e.postgres.TwoDatabases;
 import io.tablestream.jobs.Comparison;
 import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.ReplicationJob;
-import io.tablestream.testkit.TopicTable;
 import io.tablestream.testkit.KafkaServer;
 import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.MongoDbServer;
 import io.tablestream.testkit.MySqlDatabase;
 import io.tablestream.testkit.MySqlServer;
+import io.tablestream.testkit.TopicTable;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -30,7 +30,8 @@ class LaterTablesTest extends TwoDatabases {
   private static String status(String address) {
     StringWriter out = new StringWriter();
     int code =
-        TableStreamCommand.execute(new String[] {"status", "--to", address}, out, new PrintWriter(out));
+        TableStreamCommand.execute(
+            new String[] {"status", "--to", address}, out, new PrintWriter(out));
     return "exit " + code + "\n" + out;
   }
 
@@ -63,7 +64,11 @@ class LaterTablesTest extends TwoDatabases {
           """);
       awaitRows(job, "later", "(1)");
       awaitStatus(
-          job, "exit 1", "public.keyless", "skipped", "\"public\".\"keyless\" REPLICA IDENTITY FULL;");
+          job,
+          "exit 1",
+          "public.keyless",
+          "skipped",
+          "\"public\".\"keyless\" REPLICA IDENTITY FULL;");
       assertThat(published()).containsExactly("kept", "later");
       source.execute("UPDATE keyless SET n = 8", "INSERT INTO later VALUES (2)");
       awaitRows(job, "later", "(1)", "(2)");
@@ -94,7 +99,8 @@ class LaterTablesTest extends TwoDatabases {
     replication("public.*").reload("taken").excludeTables("scratch").once().build().run();
     assertCopied("taken");
     assertThat(status(target.address())).startsWith("exit 0");
-    assertThat(replication("pubic.*").build().check()).anyMatch(each -> each.contains("no table pubic.*"));
+    assertThat(replication("pubic.*").build().check())
+        .anyMatch(each -> each.contains("no table pubic.*"));
   }
 
   @Test
@@ -122,7 +128,8 @@ class LaterTablesTest extends TwoDatabases {
     source.execute("CREATE TABLE t (id int PRIMARY KEY, ssn text); INSERT INTO t VALUES (1, 'x')");
     try (ReplicationJob job = replication("public.*").excludeColumns("t.ssn").build().start()) {
       awaitRows(job, "t", "(1)");
-      source.execute("ALTER TABLE t RENAME TO u; CREATE TABLE v (id int PRIMARY KEY); INSERT INTO v VALUES (1)");
+      source.execute(
+          "ALTER TABLE t RENAME TO u; CREATE TABLE v (id int PRIMARY KEY); INSERT INTO v VALUES (1)");
       awaitCopied(job, "v");
       awaitStatus(job, "public.u may be t under a new name");
       assertThat(rows(target, "u")).isEmpty();
@@ -156,7 +163,12 @@ class LaterTablesTest extends TwoDatabases {
             "UPDATE b SET region = IF(id = 1, 'us', 'eu')");
         awaitRows(job, "b", "(2,eu)");
         assertThat(
-                Comparison.builder().from(mysql.address()).to(target.address()).tables("b").build().run())
+                Comparison.builder()
+                    .from(mysql.address())
+                    .to(target.address())
+                    .tables("b")
+                    .build()
+                    .run())
             .singleElement()
             .matches(report -> report.differences() == 0);
       }
@@ -178,7 +190,8 @@ class LaterTablesTest extends TwoDatabases {
       mongo.getCollection("b").insertOne(new Document("_id", 1));
       mongo.getCollection("a").drop();
       awaitStatus(job, "keeps no post-images", "collMod");
-      mongo.runCommand(Document.parse("{collMod: 'b', changeStreamPreAndPostImages: {enabled: true}}"));
+      mongo.runCommand(
+          Document.parse("{collMod: 'b', changeStreamPreAndPostImages: {enabled: true}}"));
       MiniFlink.eventually(job.client(), () -> assertThat(rows(target, "b")).hasSize(1));
       mongo.getCollection("b").insertOne(new Document("_id", 2));
       MiniFlink.eventually(job.client(), () -> assertThat(rows(target, "b")).hasSize(2));
@@ -195,7 +208,11 @@ class LaterTablesTest extends TwoDatabases {
     String address = kafka.url() + "?prefix=" + prefix;
     source.execute("CREATE TABLE a (id int PRIMARY KEY)");
     Replication once =
-        MiniFlink.replication(source.address(), address).tables("public.*").filter("*", "id > 1").once().build();
+        MiniFlink.replication(source.address(), address)
+            .tables("public.*")
+            .filter("*", "id > 1")
+            .once()
+            .build();
     once.run();
     source.execute(
         "CREATE TABLE b (id int PRIMARY KEY); INSERT INTO b VALUES (1), (2); CREATE TABLE c (id int)");

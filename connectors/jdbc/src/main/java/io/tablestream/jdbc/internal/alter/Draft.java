@@ -192,7 +192,9 @@ final class Draft {
     boolean isExtra = column.expression() == null || wasWritten;
     if (found.layout().strategy().ownColumns().stream().anyMatch(column.name()::equalsIgnoreCase)) {
       kept.put(column, Kept.same(column));
-    } else if (found.isLeftOver(column) || recomputed.contains(column) || (drops && isExtra && !outdated.contains(column))) {
+    } else if (found.isLeftOver(column)
+        || recomputed.contains(column)
+        || (drops && isExtra && !outdated.contains(column))) {
       // A computed column must go before those that it is computed from.
       dropped.add(column.expression() == null ? dropped.size() : 0, column);
     } else {

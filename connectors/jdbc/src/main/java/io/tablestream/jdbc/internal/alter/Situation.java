@@ -95,7 +95,8 @@ record Situation(
     if (column.expression() == null || before.expression() == null || now.expression() == null) {
       return false;
     }
-    boolean isMended = column.expression().equals(now.expression()) && column.type().equals(now.type());
+    boolean isMended =
+        column.expression().equals(now.expression()) && column.type().equals(now.type());
     return !isMended
         && (!before.type().equals(now.type())
             || !byIdentity(before.expression(), change.before()::indexOf)

@@ -1,10 +1,10 @@
 package io.tablestream.mysql.internal.binlog;
 
-import io.tablestream.internal.model.Column;
-import io.tablestream.mysql.internal.dialect.SqlType;
 import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.RowBuilder;
+import io.tablestream.mysql.internal.dialect.SqlType;
 import io.tablestream.mysql.internal.types.Catalog;
 import io.tablestream.mysql.internal.types.Charsets;
 import io.tablestream.mysql.internal.types.RowText;

@@ -2,10 +2,8 @@ package io.tablestream.mysql.internal.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.stream.IntStream;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
-import io.tablestream.internal.model.Table;
 import io.tablestream.mysql.internal.types.Charsets;
 import io.tablestream.mysql.internal.types.RowText;
 import java.nio.ByteBuffer;
@@ -14,6 +12,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** A table's columns as the log describes them before each statement's rows. */
 public final class TableMap {

@@ -1,7 +1,6 @@
 package io.tablestream.mysql.internal.ddl;
 
 import io.tablestream.internal.model.Column;
-import io.tablestream.internal.model.Columns;
 import io.tablestream.internal.model.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -137,7 +136,11 @@ public final class Layout {
   public @Nullable String unexplained() {
     return unexplained != null
         ? unexplained
-        : columns.stream().map(Track::unexplained).filter(Objects::nonNull).findFirst().orElse(null);
+        : columns.stream()
+            .map(Track::unexplained)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
   }
 
   Layout with(List<Track> others) {

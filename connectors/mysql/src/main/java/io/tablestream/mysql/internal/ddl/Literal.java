@@ -165,7 +165,8 @@ record Literal(Form form, String text) {
       case "enum" -> Optional.of(value).filter(labels::contains);
       case "set" ->
           Optional.of(String.join(",", labels.stream().filter(members::contains).toList()))
-              .filter(any -> value.isEmpty() || (labels.containsAll(members) && !labels.contains("")));
+              .filter(
+                  any -> value.isEmpty() || (labels.containsAll(members) && !labels.contains("")));
       case "varchar" ->
           Optional.of(value).filter(v -> v.codePointCount(0, v.length()) <= type.size());
       default -> Optional.of(value).filter(v -> !v.endsWith(" "));
@@ -210,7 +211,8 @@ record Literal(Form form, String text) {
     try {
       return Optional.of(zone)
           .filter(any -> zone.matches("[-+]\\d\\d:\\d\\d"))
-          .map(any -> LocalDateTime.parse(local).minusSeconds(ZoneOffset.of(zone).getTotalSeconds()))
+          .map(
+              any -> LocalDateTime.parse(local).minusSeconds(ZoneOffset.of(zone).getTotalSeconds()))
           .map(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)::format);
     } catch (DateTimeParseException notInTheCalendar) {
       return Optional.empty();

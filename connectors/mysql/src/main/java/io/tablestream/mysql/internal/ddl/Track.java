@@ -69,7 +69,13 @@ record Track(
     boolean computed = column.generated || (column.counts && !counts);
     Track next =
         new Track(
-            id, typed.name, typed.types, nullable || column.nullable, column.counts, fill, typed.unexplained);
+            id,
+            typed.name,
+            typed.types,
+            nullable || column.nullable,
+            column.counts,
+            fill,
+            typed.unexplained);
     return (column.nullable ? next : next.required(query)).unless(computed);
   }
 

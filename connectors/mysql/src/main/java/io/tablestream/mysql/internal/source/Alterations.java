@@ -2,9 +2,9 @@ package io.tablestream.mysql.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tablestream.internal.model.Table;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Redefinition;
+import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Altered;
 import io.tablestream.internal.spi.Log;
 import io.tablestream.mysql.internal.Server;
@@ -49,7 +49,7 @@ record Alterations(Map<TableName, Altered> altered, Map<TableName, Lineage> line
     lineages.forEach(
         (name, lineage) -> {
           Table table = requireNonNull(now.get(name)).table();
- Shape shape = requireNonNull(now.get(name)).shape();
+          Shape shape = requireNonNull(now.get(name)).shape();
           Set<String> computedFrom =
               server.call("read the catalog", sql -> Catalog.computedFrom(sql, table));
           Redefinition change = lineage.settle(table, shape.counter(), computedFrom);

@@ -15,7 +15,6 @@ import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.mysql.internal.Server;
-import io.tablestream.mysql.internal.types.Catalog;
 import io.tablestream.mysql.internal.types.Charsets;
 import io.tablestream.mysql.internal.types.RowReader;
 import java.sql.SQLException;
@@ -111,7 +110,8 @@ final class Load implements AutoCloseable {
     if (now == null || !Shape.of(table, now.shape().counter()).equals(now.shape())) {
       throw changed(table, null);
     }
-    return now.shape().counter() + sql.texts(
+    return now.shape().counter()
+        + sql.texts(
             "SELECT create_time FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
             table.name().schema(),
             table.name().table());

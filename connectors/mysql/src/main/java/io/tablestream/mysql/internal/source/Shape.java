@@ -55,7 +55,8 @@ record Shape(List<Column> columns, List<Integer> key, String counter) {
     Map<TableName, String> counters =
         server.call("read the catalog", sql -> Catalog.counters(sql, names));
     Map<TableName, String> shapes = new HashMap<>();
-    tables.forEach(t -> shapes.put(t.name(), of(t, counters.getOrDefault(t.name(), "")).toString()));
+    tables.forEach(
+        t -> shapes.put(t.name(), of(t, counters.getOrDefault(t.name(), "")).toString()));
     return shapes;
   }
 
@@ -122,7 +123,9 @@ record Shape(List<Column> columns, List<Integer> key, String counter) {
     return new Doubt(
         name,
         "has changed: " + (difference.isEmpty() ? "its columns are in another order" : difference),
-        lines(false).equals(now.shape().lines(false)) ? Doubt.About.DETAIL : Doubt.About.DEFINITION);
+        lines(false).equals(now.shape().lines(false))
+            ? Doubt.About.DETAIL
+            : Doubt.About.DEFINITION);
   }
 
   private List<String> lines(boolean details) {

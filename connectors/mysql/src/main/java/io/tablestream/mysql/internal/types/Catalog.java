@@ -1,15 +1,12 @@
 package io.tablestream.mysql.internal.types;
 
-import java.util.Set;
-import java.util.Locale;
-import java.util.stream.Collectors;
-import io.tablestream.mysql.internal.dialect.SqlType;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.Table;
 import io.tablestream.jdbc.internal.Sql;
 import io.tablestream.mysql.internal.Server;
+import io.tablestream.mysql.internal.dialect.SqlType;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,9 +14,12 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads tables' columns and keys from {@code information_schema}. */
 public final class Catalog {
@@ -77,7 +77,8 @@ public final class Catalog {
     Map<TableName, String> counters = new HashMap<>();
     for (List<String> values : bySchema(names)) {
       byTable(sql, COUNTERS, values, row -> row.getString(2))
-          .forEach((table, found) -> counters.put(new TableName(values.get(0), table), found.get(0)));
+          .forEach(
+              (table, found) -> counters.put(new TableName(values.get(0), table), found.get(0)));
     }
     return counters;
   }
@@ -106,7 +107,9 @@ public final class Catalog {
   private static Collection<List<String>> bySchema(Collection<TableName> names) {
     Map<String, List<String>> values = new HashMap<>();
     for (TableName name : names) {
-      values.computeIfAbsent(name.schema(), first -> new ArrayList<>(List.of(first))).add(name.table());
+      values
+          .computeIfAbsent(name.schema(), first -> new ArrayList<>(List.of(first)))
+          .add(name.table());
     }
     return values.values();
   }
