@@ -1,54 +1,66 @@
 package io.tablestream.benchmark;
 
-import io.tablestream.testkit.PostgresServer;
-import io.tablestream.testkit.TestDatabase;
-import java.time.Duration;
+import io.tablestream.benchmark.contender.Contender;
+import io.tablestream.benchmark.contender.CopyPipe;
+import io.tablestream.benchmark.contender.FlinkCdc;
+import io.tablestream.benchmark.contender.PlainFlink;
+import io.tablestream.benchmark.contender.Subscription;
+import io.tablestream.benchmark.contender.TableStream;
+import io.tablestream.benchmark.contender.TableStreamNewTable;
+import io.tablestream.benchmark.report.Chart;
+import io.tablestream.benchmark.report.Goals;
+import io.tablestream.benchmark.report.GrowthTable;
+import io.tablestream.benchmark.report.Results;
+import io.tablestream.benchmark.rig.Servers;
+import io.tablestream.benchmark.workload.Growth;
+import io.tablestream.benchmark.workload.Sizes;
+import io.tablestream.benchmark.workload.Workload;
+import io.tablestream.benchmark.workload.Workloads;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** Runs each workload for each contender in turn, checks each copy, and prints the times. */
+/** The command: selects workloads and contenders, runs them, and prints the results. */
 @Command(
     name = "benchmark",
     showDefaultValues = true,
     sortOptions = false,
     exitCodeOnExecutionException = 2,
-    description = "Times TableStream beside its references, between two PostgreSQL servers.")
-public final class Benchmark implements Runnable {
-  private static final int POSTGRES = 17;
-  private static final Map<String, String> SETTINGS =
-      Map.of(
-          "shared_buffers", "1GB",
-          "max_wal_size", "8GB",
-          "fsync", "on",
-          // Or a subscription could be timed while it waits 5 s for its worker to be started.
-          "wal_retrieve_retry_interval", "100ms");
-
+    description = "Times TableStream beside its references.",
+    footer = "%nExits with 2 if a run fails or leaves a wrong result. A missed goal is no failure.")
+public final class Benchmark implements Callable<Integer> {
+  private static final String GROWTH = "growth";
+  private static final String IDLE = "idle";
+  private static final Contender OURS = new TableStream();
   private static final List<Contender> CONTENDERS =
       List.of(
-          new TableStream(),
+          OURS,
           new TableStreamNewTable(),
           new FlinkCdc(),
           new Subscription(),
-          new CopyPipe());
+          new CopyPipe(),
+          new PlainFlink());
 
-  @Option(names = "--rows", paramLabel = "N", description = "Rows in the table.")
-  private long rows = 2_000_000;
-
-  @Option(names = "--transactions", paramLabel = "N", description = "Transactions in the backlog.")
-  private int transactions = 100_000;
-
-  @Option(names = "--runs", paramLabel = "N", description = "Runs of each contender.")
-  private int runs = 3;
-
-  @Option(names = "--workloads", split = ",", paramLabel = "NAME", description = "What to time.")
-  private List<String> workloadNames = workloads().stream().map(Workload::name).toList();
+  @Option(
+      names = "--workloads",
+      split = ",",
+      paramLabel = "NAME",
+      description =
+          "What to time. Beside the defaults there are grow-load, grow-backlog, grow-transaction,"
+              + " grow-row-size, grow-columns, grow-tables, grow-target and idle, or growth for all"
+              + " of those.")
+  private List<String> workloadNames = List.copyOf(Workloads.standard(new Sizes()).keySet());
 
   @Option(
       names = "--contenders",
@@ -57,84 +69,106 @@ public final class Benchmark implements Runnable {
       description = "Whom to time. Ratios are to the first.")
   private List<String> contenderNames = CONTENDERS.stream().map(Contender::name).toList();
 
+  @Option(names = "--runs", paramLabel = "N", description = "Runs of each contender.")
+  private int runs = 3;
+
+  @Option(
+      names = "--slow-runs",
+      paramLabel = "N",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "Runs of Flink CDC, if not as many as --runs.")
+  private @Nullable Integer slowRuns;
+
+  @Option(
+      names = "--chart",
+      paramLabel = "FILE",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "Draws the loads and backlogs into PostgreSQL as an SVG.")
+  private @Nullable Path chart;
+
+  @Mixin private Sizes sizes;
+
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Shows this help.")
   boolean help;
 
+  private final List<Workload> workloads = new ArrayList<>();
+  private final List<Growth> growths = new ArrayList<>();
+  private final List<Contender> contenders = new ArrayList<>();
+
   public static void main(String[] args) {
     System.exit(new CommandLine(new Benchmark()).execute(args));
   }
 
-  private List<Workload> workloads() {
-    return List.of(new Load(), new Backlog(transactions), new Compare());
-  }
-
   @Override
-  public void run() {
-    List<Workload> workloads = select(workloadNames, workloads(), Workload::name);
-    List<Contender> contenders = select(contenderNames, CONTENDERS, Contender::name);
-    if (rows < 1 || transactions < 1 || runs < 1) {
-      throw wrongUse("--rows, --transactions and --runs must be at least 1.");
+  public Integer call() throws IOException {
+    try {
+      select();
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(new CommandLine(this), e.getMessage(), e);
     }
-    if (workloads.stream().anyMatch(Backlog.class::isInstance) && rows < 2L * transactions) {
-      throw wrongUse(
-          "Each transaction deletes a row, so --rows must be at least twice --transactions.");
-    }
-    contenders.forEach(Contender::install);
-    try (PostgresServer source = PostgresServer.start(POSTGRES, SETTINGS);
-        PostgresServer target = PostgresServer.start(POSTGRES, SETTINGS)) {
-      TestDatabase original = source.newDatabase();
+    contenders.stream()
+        .filter(contender -> workloads.stream().anyMatch(workload -> workload.suits(contender)))
+        .forEach(Contender::install);
+    try (Servers servers = new Servers()) {
       System.out.printf(
-          Locale.ROOT,
-          "%,d rows, %,d transactions, %d runs; PostgreSQL %s, Java %s, %d cores%n",
-          rows,
-          transactions,
-          runs,
-          original.value("SHOW server_version"),
+          "%s; PostgreSQL %s, Java %s, %s cores%n",
+          sizes,
+          servers.postgresVersion(),
           System.getProperty("java.version"),
           Runtime.getRuntime().availableProcessors());
-      Orders.fill(original, rows);
+      Runner runner = new Runner(servers, runs, slowRuns == null ? runs : slowRuns);
+      List<Results> all = new ArrayList<>();
       for (Workload workload : workloads) {
-        List<Contender> suited = contenders.stream().filter(workload::suits).toList();
-        System.out.print(measure(workload, suited, original, target).table());
-      }
-    }
-  }
-
-  /** Contenders take turns, so that a slow spell of the machine does not fall on one of them. */
-  private Results measure(
-      Workload workload, List<Contender> contenders, TestDatabase original, PostgresServer target) {
-    Results results = new Results(workload.name());
-    for (int run = 1; run <= runs; run++) {
-      for (Contender contender : contenders) {
-        System.err.printf("%s, run %d of %d, %s: ", workload.name(), run, runs, contender.name());
-        try (Trial trial = new Trial(original, rows, target)) {
-          Duration time = workload.run(contender, trial);
-          trial.verify();
-          results.add(contender.name(), time);
-          System.err.printf(Locale.ROOT, "%.1f s, target equals source%n", time.toNanos() / 1e9);
+        all.add(runner.run(workload, contenders));
+        System.out.print(Goals.table(all.subList(all.size() - 1, all.size())));
+        if (chart != null) {
+          Files.writeString(chart, Chart.svg(all));
         }
       }
-    }
-    return results;
-  }
-
-  private <T> List<T> select(List<String> names, List<T> known, Function<T, String> nameOf) {
-    List<String> choices = known.stream().map(nameOf).toList();
-    List<T> selected = new ArrayList<>();
-    for (String name : names) {
-      if (!choices.contains(name)) {
-        throw wrongUse(
-            "There is no '" + name + "'. Choose from " + String.join(", ", choices) + ".");
+      GrowthTable growthTable = new GrowthTable();
+      for (Growth growth : growths) {
+        Results small = runner.run(growth.small(), List.of(OURS));
+        growthTable.add(small, runner.run(growth.large(), List.of(OURS)), growth.allowed());
       }
-      selected.add(known.get(choices.indexOf(name)));
+      System.out.print((all.size() > 1 ? Goals.table(all) : "") + growthTable);
+      return runner.hasFailed() ? 2 : 0;
     }
-    return selected;
   }
 
-  private ParameterException wrongUse(String message) {
-    return new ParameterException(new CommandLine(this), message);
+  /** Finds every wrong use before anything slow has begun. */
+  private void select() {
+    sizes.validate();
+    if (runs < 1 || (slowRuns != null && slowRuns < 1)) {
+      throw new IllegalArgumentException("--runs and --slow-runs must be at least 1.");
+    }
+    if (chart != null && !Files.isDirectory(chart.toAbsolutePath().resolveSibling("."))) {
+      throw new IllegalArgumentException("The directory of " + chart + " is missing. Create it.");
+    }
+    Map<String, Runnable> byName = new LinkedHashMap<>();
+    Workloads.standard(sizes)
+        .forEach((name, workload) -> byName.put(name, () -> workloads.add(workload.get())));
+    Map<String, Runnable> growth = new LinkedHashMap<>();
+    Workloads.growth(sizes)
+        .forEach((name, pairs) -> growth.put(name, () -> growths.addAll(pairs.get())));
+    growth.put(IDLE, () -> workloads.add(Workloads.idle(sizes)));
+    byName.putAll(growth);
+    byName.put(GROWTH, () -> growth.values().forEach(Runnable::run));
+    workloadNames.forEach(name -> find(name, byName).run());
+
+    Map<String, Contender> known = new LinkedHashMap<>();
+    CONTENDERS.forEach(contender -> known.put(contender.name(), contender));
+    contenderNames.forEach(name -> contenders.add(find(name, known)));
+  }
+
+  private static <T> T find(String name, Map<String, T> choices) {
+    T found = choices.get(name);
+    if (found == null) {
+      throw new IllegalArgumentException(
+          "There is no '" + name + "'. Choose from " + String.join(", ", choices.keySet()) + ".");
+    }
+    return found;
   }
 }

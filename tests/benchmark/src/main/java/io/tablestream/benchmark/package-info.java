@@ -1,6 +1,6 @@
 /**
- * Times TableStream and its references on the same workloads. To add a {@code Workload} or a {@code
- * Contender}, implement it and list it in {@code Benchmark}. Uses TableStream only as a user does,
+ * Times TableStream and its references on the same workloads. To add a workload, list it in {@code
+ * Workloads}; to add a contender, in {@code Benchmark}. Uses TableStream only as a user does,
  * through its command line, and the test kit for servers.
  */
 @NullMarked

@@ -1,0 +1,43 @@
+package io.tablestream.benchmark.report;
+
+import static io.tablestream.benchmark.report.Results.OURS;
+
+import java.util.List;
+
+/** How TableStream's time grows from a size to ten times that size. */
+public final class GrowthTable {
+  private final Markdown table =
+      new Markdown(
+          List.of(
+              "Growth on a 1 GiB heap",
+              "at a tenth",
+              "time",
+              "ratio",
+              "goal",
+              "peak memory",
+              "result"));
+
+  /** A size that has failed, as for lack of memory, misses the goal. */
+  public void add(Results small, Results large, double allowed) {
+    double ratio = large.seconds(OURS) / small.seconds(OURS);
+    table.add(
+        List.of(
+            large.workload(),
+            time(small),
+            time(large),
+            Double.isNaN(ratio) ? "" : Markdown.number(ratio),
+            "at most " + Goals.plain(allowed),
+            Markdown.memory(large.peakBytes(OURS)),
+            Goals.verdict(ratio <= allowed)));
+  }
+
+  private static String time(Results results) {
+    double seconds = results.seconds(OURS);
+    return Double.isNaN(seconds) ? "failed" : Markdown.time(seconds);
+  }
+
+  @Override
+  public String toString() {
+    return table.toString();
+  }
+}
