@@ -17,6 +17,7 @@ final class Lift {
   private final Redefinition change;
   private final Lineage lineage;
   private final long until;
+  private final boolean mayHaveSharedKey;
   private final Map<String, byte[]> fills = new HashMap<>();
 
   /** Takes an LSN from which on all rows have the present columns, and the form of their values. */
@@ -25,6 +26,7 @@ final class Lift {
     this.change = succession.change();
     this.lineage = new Lineage(succession.was(), succession.later());
     this.until = until;
+    this.mayHaveSharedKey = succession.mayHaveSharedKey();
     for (Attribute column : succession.now().attributes()) {
       String fill = change.fills().get(column.name());
       if (fill != null) {
@@ -67,6 +69,11 @@ final class Lift {
   /** Returns what rows from before a column hold in it; null for NULL. */
   byte @Nullable [] fill(String column) {
     return fills.get(column);
+  }
+
+  /** Returns whether two rows may have had one key for a time, even if it is the same key. */
+  boolean mayHaveSharedKey() {
+    return mayHaveSharedKey;
   }
 
   /** Returns whether the rows at the position may not be unique under the present key. */

@@ -157,7 +157,9 @@ final class LogRelation {
    * tell whether a new key held yet.
    */
   boolean isIdentified(Commit commit) {
-    return full ? !mayPrecedeKey(commit) : hasKey;
+    return full
+        ? lift == null || !lift.mayHaveSharedKey() || !table.isKeyed() || !lift.covers(commit)
+        : hasKey;
   }
 
   /** Takes the labels of its enums from the catalog. The log announces no new one. */

@@ -227,7 +227,7 @@ public final class PostgresHistory implements History {
     Table now = succession.now().table();
     // Rows from before a new key may share it, so they are netted as whole rows.
     boolean keyless =
-        succession.change().isRekeyed()
+        succession.mayHaveSharedKey()
             && succession.now().leaves().stream().allMatch(SourceTable.Relation::fullIdentity);
     return new Current(
         keyless

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields for each of the table's columns, what else the catalog says of it
  * @param numbers how many columns it has ever had
  * @param aligned whether all its partitions have their columns in its order
+ * @param guard see {@link SourceTable.Relation}; also empty in a text that does not hold it
  * @param published names its entry in our publication
  */
 record Shape(
@@ -40,6 +41,7 @@ record Shape(
     long oid,
     int numbers,
     boolean aligned,
+    String guard,
     String published,
     Map<Long, Leaf> leaves) {
 
@@ -78,6 +80,7 @@ record Shape(
         root.oid(),
         root.columns().stamps().size(),
         table.leaves().stream().allMatch(table::isAligned),
+        root.guard(),
         root.published(),
         leaves);
   }
@@ -115,7 +118,7 @@ record Shape(
     Redefinition change = succession.change();
     if (!change.keepsColumns()
         || change.kept().stream().anyMatch(Redefinition.Kept::isRecomputed)
-        || (oid == later.oid && numbers != later.numbers)) {
+        || (oid == later.oid && (numbers != later.numbers || mayHaveLackedKey(later)))) {
       return new Doubt(name, change.summary(), Doubt.About.DEFINITION);
     }
     String reason = succession.unexplained();
@@ -125,6 +128,20 @@ record Shape(
     return change.describe().isEmpty()
         ? null
         : new Doubt(name, change.summary(), Doubt.About.DETAIL);
+  }
+
+  /**
+   * Returns whether the key was dropped and added again, so that rows may have shared it meanwhile.
+   * A REINDEX keeps the constraint, and a wider type keeps the index's file.
+   */
+  boolean mayHaveLackedKey(Shape later) {
+    if (guard.isEmpty() || later.guard.isEmpty()) {
+      return false;
+    }
+    String[] was = guard.split(":", -1);
+    String[] now = later.guard.split(":", -1);
+    boolean isPartitioned = was[1].equals("0");
+    return !was[0].equals(now[0]) && (isPartitioned || !was[1].equals(now[1]));
   }
 
   /** Returns why rows may have changed behind the log's back, whatever the columns; or null. */
@@ -201,6 +218,7 @@ record Shape(
         Long.parseLong(own[0]),
         Integer.parseInt(own[1]),
         own[3].contains("a"),
+        own.length > 4 ? own[4] : "",
         parts[4],
         leaves);
   }
@@ -216,7 +234,8 @@ record Shape(
         String.valueOf(FORMAT),
         IntStream.range(0, fields.size()).mapToObj(this::column).collect(joining(",")),
         table.key().stream().map(String::valueOf).collect(joining(",")),
-        words(oid, numbers, table.version(), flag(table.deferrable(), "d") + flag(aligned, "a")),
+        words(oid, numbers, table.version(), flag(table.deferrable(), "d") + flag(aligned, "a"))
+            + flag(!guard.isEmpty(), " " + guard),
         published,
         leaves.entrySet().stream()
             .map(

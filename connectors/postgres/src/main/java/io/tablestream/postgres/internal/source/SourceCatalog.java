@@ -54,6 +54,11 @@ final class SourceCatalog {
           WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END) AS identity,
         (SELECT columns FROM keys WHERE indrelid = c.oid AND indisprimary) AS primary_key,
         EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND NOT indimmediate) AS deferrable,
+        coalesce((SELECT coalesce(k.oid, i.indexrelid) || ':' || x.relfilenode
+          FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
+            LEFT JOIN pg_constraint k ON k.conrelid = c.oid AND k.conindid = x.oid AND k.contype IN ('p', 'u')
+          WHERE i.indrelid = c.oid AND (i.indisprimary OR i.indisreplident)
+          ORDER BY i.indisreplident DESC LIMIT 1), '') AS guard,
         a.*,
         coalesce((SELECT p.xmin || '/' || coalesce(
             (SELECT oid::text FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = c.oid),
@@ -126,6 +131,7 @@ final class SourceCatalog {
         Sql.array(row, "identity"),
         Sql.array(row, "primary_key"),
         row.getBoolean("deferrable"),
+        row.getString("guard"),
         row.getLong("relfilenode"),
         row.getLong("reltoastrelid"),
         fields(row),

@@ -21,6 +21,7 @@ record SourceTable(Table table, List<Attribute> attributes, Relation root, List<
    * @param kind pg_class.relkind
    * @param fullIdentity whether the log holds its whole old rows
    * @param identity the columns that the log holds of old rows otherwise
+   * @param guard the OID of its key's constraint, a colon, and its index's file; empty with no key
    * @param file its relfilenode, which a rewrite and a TRUNCATE change
    * @param toast the OID of its table of large values, or 0. A rewrite by ALTER TABLE changes it; a
    *     TRUNCATE and a VACUUM FULL do not.
@@ -39,6 +40,7 @@ record SourceTable(Table table, List<Attribute> attributes, Relation root, List<
       List<String> identity,
       List<String> primaryKey,
       boolean deferrable,
+      String guard,
       long file,
       long toast,
       Fields columns,

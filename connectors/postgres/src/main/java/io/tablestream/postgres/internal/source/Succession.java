@@ -56,6 +56,11 @@ record Succession(Shape was, Shape later, SourceTable now) {
         was.table(), later.table(), origins, Map.copyOf(fills), Map.copyOf(labels));
   }
 
+  /** Returns whether rows may have shared the present key at some time on the way. */
+  boolean mayHaveSharedKey() {
+    return change().isRekeyed() || was.mayHaveLackedKey(later);
+  }
+
   /** Returns what the partitions say that rows from before a column hold in it. */
   private Set<String> missing(String column) {
     return now.leaves().stream()

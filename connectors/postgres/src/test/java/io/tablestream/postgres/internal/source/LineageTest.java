@@ -31,6 +31,7 @@ class LineageTest {
         numbers,
         true,
         "",
+        "",
         Map.of());
   }
 
