@@ -150,6 +150,16 @@ class BinlogTest {
   }
 
   @Test
+  @Tag("soak")
+  void aNameOfDigitsNeedsNoQuotesAfterItsDatabase() {
+    db.execute("CREATE TABLE `2024` (id int PRIMARY KEY)");
+    follow("2024");
+    db.execute("TRUNCATE %s.2024".formatted(db.name()));
+
+    assertThat(probe.changes()).containsExactly("T 2024");
+  }
+
+  @Test
   void ddlThatMayChangeRowsRaisesADoubtEvenIfTheTableEndsAsItWas() {
     db.execute(
         "CREATE TABLE parts (id int PRIMARY KEY, v longtext) PARTITION BY HASH (id) PARTITIONS 1");

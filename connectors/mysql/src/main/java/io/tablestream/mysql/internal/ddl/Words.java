@@ -69,10 +69,11 @@ final class Words {
     return end;
   }
 
-  /** A name may start with digits. */
+  /** A name may start with digits, and after its database's name it needs no letter at all. */
   private static int endOfWord(String text, int start) {
     char first = text.charAt(start);
-    if (first == '.' || Character.isDigit(first)) {
+    boolean followsName = start > 0 && isLetterAt(text, start - 1);
+    if ((first == '.' && !followsName) || Character.isDigit(first)) {
       Matcher number = NUMBER.matcher(text).region(start, text.length());
       if (number.lookingAt() && !isLetterAt(text, number.end())) {
         return number.end();
