@@ -160,6 +160,14 @@ public interface Dialect {
             others);
   }
 
+  /**
+   * Returns assignments to the table {@code t} with those that keep the database from changing the
+   * source's other columns by itself.
+   */
+  default Map<String, String> onlyThese(Layout layout, Map<String, String> assignments) {
+    return assignments;
+  }
+
   /** Returns a DELETE from a table, as {@code t}, that reads other tables. It lacks its WHERE. */
   default String deleteUsing(String table, String others) {
     return "DELETE FROM %s AS t USING %s".formatted(table, others);

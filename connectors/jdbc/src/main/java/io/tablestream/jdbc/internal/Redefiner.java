@@ -37,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * that does it get its shape, so that a crash between the two loads it again.
  */
 final class Redefiner {
+  private static final String WITNESS = "_tablestream_altering";
+
   private final Sql sql;
   private final Database database;
   private final Dialect dialect;
@@ -121,6 +123,14 @@ final class Redefiner {
       throw unusable(name);
     }
     Alteration alteration = decision.alteration();
+    if (dialect.commitsAtDdl() && trailOf(alteration).isAmbiguous()) {
+      // The real ALTER drops this column as a leftover, and so shows whether it was made.
+      stored.setTrail(name, trailOf(alteration).adding(WITNESS));
+      sql.execute(
+          "ALTER TABLE %s ADD COLUMN %s int".formatted(dialect.name(sql, alteration.name()), WITNESS));
+      alter(table, change, loads);
+      return;
+    }
     Map<String, String> fills = loads ? Map.of() : fills(alteration.now(), change);
     if (dialect.commitsAtDdl() && alteration.needsEmptyTable()) {
       successors.put(name, StageTable.scratch(run.name(), "next", name));
@@ -140,10 +150,17 @@ final class Redefiner {
     }
   }
 
+  private Trail trailOf(Alteration alteration) throws SQLException {
+    return stored
+        .trails()
+        .getOrDefault(alteration.now().table().name(), Trail.NONE)
+        .before(alteration);
+  }
+
   private void make(Alteration alteration, Map<String, String> fills) throws SQLException {
     TableName name = alteration.now().table().name();
     if (dialect.commitsAtDdl()) {
-      stored.setTrail(name, stored.trails().getOrDefault(name, Trail.NONE).before(alteration));
+      stored.setTrail(name, trailOf(alteration));
     }
     TableName successor = successors.get(name);
     if (successor != null) {
@@ -162,26 +179,27 @@ final class Redefiner {
     if (alteration.replacesRows()) {
       return;
     }
-    List<String> assignments = new ArrayList<>();
+    Map<String, String> assignments = new LinkedHashMap<>();
     for (Alteration.Kept each : alteration.kept()) {
       String name = each.now().name();
       if (each.values() == Alteration.Values.FILLED && fills.containsKey(name)) {
-        assignments.add(Sql.quote(name) + " = " + fills.get(name));
+        assignments.put(Sql.quote(name), fills.get(name));
       }
     }
     for (Alteration.Added each : alteration.added()) {
       if (each.copyOf() != null) {
-        assignments.add(
-            Sql.quote(each.column().name()) + " = " + Sql.quote(each.copyOf().now().name()));
+        assignments.put(Sql.quote(each.column().name()), Sql.quote(each.copyOf().now().name()));
       }
     }
     if (!assignments.isEmpty()) {
       dialect.beginChanging(sql, alteration.now());
       sql.execute(
-          "UPDATE %s SET %s"
+          "UPDATE %s AS t SET %s"
               .formatted(
                   alteration.was().ownRows(dialect.name(sql, alteration.name())),
-                  String.join(", ", assignments)));
+                  dialect.onlyThese(alteration.now(), assignments).entrySet().stream()
+                      .map(each -> each.getKey() + " = " + each.getValue())
+                      .collect(Collectors.joining(", "))));
     }
   }
 

@@ -14,6 +14,7 @@ import io.tablestream.jdbc.internal.alter.Alteration.Kept;
 import io.tablestream.jdbc.internal.alter.Alteration.Values;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -77,6 +78,8 @@ final class Draft {
         homeless.add(column);
       }
     }
+    // A computed column must come after those that it is computed from.
+    homeless.sort(Comparator.comparing(column -> column.expression() != null));
     for (Column column : homeless) {
       place(column);
     }

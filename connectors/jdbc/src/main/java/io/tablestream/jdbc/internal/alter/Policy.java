@@ -202,10 +202,11 @@ public final class Policy {
         : !uniques.contains(layout.keyNames());
   }
 
+  /** Under 'ignore', the source's column may have been left out, and the target's be outdated. */
   private boolean isRenamedByUser(Column before, TargetColumn there) throws SQLException {
     return found.holderOf(before) == null
         && !found.wasWritten(there)
-        && (found.hasValues(there) || !found.hasRows("TRUE"));
+        && ((policy == OnSchemaChange.FAIL && found.hasValues(there)) || !found.hasRows("TRUE"));
   }
 
   /** Returns whether a new column would take the place of a dropped one's values. */

@@ -94,7 +94,10 @@ public record Remnants(Alteration change, Map<String, String> key, Map<String, S
       sql.execute(statement);
     }
     String update =
-        dialect.updateFrom(change.was().ownRows(table), assignments, temporary + " AS s");
+        dialect.updateFrom(
+            change.was().ownRows(table),
+            dialect.onlyThese(change.now(), assignments),
+            temporary + " AS s");
     return later -> {
       later.execute(update + " WHERE " + same);
       later.execute(dialect.spelling().dropTemporary(temporary));

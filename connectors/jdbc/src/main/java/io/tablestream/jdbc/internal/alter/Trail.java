@@ -7,6 +7,7 @@ import io.tablestream.jdbc.internal.TargetTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,24 @@ public record Trail(List<Form> forms) {
     change.kept().forEach(each -> origins.add(from.originOf(each.was())));
     change.added().forEach(each -> origins.add(""));
     return new Trail(List.of(from, new Form(Form.of(change.now().target()).names, origins)));
+  }
+
+  /**
+   * Returns whether its two forms have the same names for other values, as after a drop of a, a
+   * rename of b to a, and a new b.
+   */
+  public boolean isAmbiguous() {
+    return forms.stream().map(Form::names).distinct().count() < forms.stream().distinct().count();
+  }
+
+  /** Returns it for an ALTER that only adds a column to its first form. */
+  public Trail adding(String column) {
+    Form from = forms.get(0);
+    return new Trail(List.of(from, new Form(with(from.names, column), with(from.origins, ""))));
+  }
+
+  private static List<String> with(List<String> some, String more) {
+    return Stream.concat(some.stream(), Stream.of(more)).toList();
   }
 
   private static void write(DataOutputView out, Trail trail) throws IOException {

@@ -140,7 +140,8 @@ public final class Workspace {
 
   long update(String from, Map<String, String> values, List<Match> matches, String condition)
       throws SQLException {
-    return forEach(dialect.updateFrom(target(), values, from), matches, condition);
+    Map<String, String> all = dialect.onlyThese(roles.layout(), values);
+    return forEach(dialect.updateFrom(target(), all, from), matches, condition);
   }
 
   /** Runs a statement that lacks its WHERE for each pattern, and counts the rows. */

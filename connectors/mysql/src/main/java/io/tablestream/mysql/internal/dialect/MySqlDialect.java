@@ -25,6 +25,7 @@ import io.tablestream.jdbc.internal.strategy.Spelling;
 import io.tablestream.mysql.internal.Server;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -326,6 +327,18 @@ public final class MySqlDialect implements Dialect {
             assignments.entrySet().stream()
                 .map(each -> "t." + each.getKey() + " = " + each.getValue())
                 .collect(joining(", ")));
+  }
+
+  /** A column with ON UPDATE CURRENT_TIMESTAMP keeps its value only if that is assigned to it. */
+  @Override
+  public Map<String, String> onlyThese(Layout layout, Map<String, String> assignments) {
+    Map<String, String> all = new LinkedHashMap<>(assignments);
+    for (Layout.Slot slot : layout.slots()) {
+      if (slot.column().type().matches("(datetime|timestamp).*")) {
+        all.putIfAbsent(slot.quoted(), "t." + slot.quoted());
+      }
+    }
+    return all;
   }
 
   @Override

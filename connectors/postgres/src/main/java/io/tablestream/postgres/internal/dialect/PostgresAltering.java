@@ -12,6 +12,7 @@ import io.tablestream.postgres.internal.Errors;
 import io.tablestream.postgres.internal.Server;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,6 +44,11 @@ final class PostgresAltering implements Altering {
   @Override
   public void make(Sql sql, Alteration change, Map<String, String> defaults) throws SQLException {
     String table = Sql.quote(change.name());
+    Map<String, String> values = new HashMap<>(defaults);
+    // With no default at all, a column would take that of its domain.
+    change.added().stream()
+        .filter(each -> each.column().expression() == null)
+        .forEach(each -> values.putIfAbsent(each.column().name(), "NULL"));
     try {
       if (change.needsEmptyTable()) {
         sql.execute("DELETE FROM " + change.was().ownRows(table));
@@ -50,7 +56,7 @@ final class PostgresAltering implements Altering {
       for (String drop : dropKey(sql, table, change.oldKey())) {
         sql.execute(drop);
       }
-      for (String statement : change.statements(Mending.STANDARD, defaults)) {
+      for (String statement : change.statements(Mending.STANDARD, values)) {
         sql.execute(statement);
       }
       if (change.addsKey()) {
