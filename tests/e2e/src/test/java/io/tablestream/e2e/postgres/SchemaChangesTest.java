@@ -99,7 +99,7 @@ class SchemaChangesTest extends TwoDatabases {
     catchUp("t");
 
     assertCopied("t");
-    assertThat(notices).isEmpty();
+    assertThat(notices).singleElement().asString().endsWith("has new labels.");
   }
 
   @Test

@@ -103,7 +103,9 @@ class SchemaCrashTest extends WithSchemaChanges {
     String swap =
         "ALTER TABLE t RENAME c TO x; ALTER TABLE t RENAME d TO c; ALTER TABLE t RENAME x TO d";
     diesOnceAltered(swap);
-    once(swap);
+    assertThatThrownBy(() -> once(swap)).hasMessageContainingAll("taken back", "--reload");
+    replication().reload("t").once().build().run();
+    once("UPDATE t SET c = 1");
     rig.assertEqual();
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.testkit.contract.RandomHistory;
-import io.tablestream.testkit.contract.Results;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -84,7 +83,10 @@ class SchemaHistoryTest extends WithSchemaChanges {
               .collect(Collectors.joining("", "SELECT id", " FROM public.t"));
       assertThat(rig.target().lines(query))
           .as("%s after %s", query, history)
-          .containsExactlyInAnyOrderElementsOf(Results.lines(rig.source().rows(query)));
+          .containsExactlyInAnyOrderElementsOf(
+              rig.source().lines(query).stream()
+                  .map(line -> line.replace("null", "<null>"))
+                  .toList());
     }
   }
 
