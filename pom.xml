@@ -32,6 +32,7 @@
     <module>tests/e2e</module>
     <module>tests/interop</module>
     <module>tests/benchmark</module>
+    <module>tests/micro</module>
   </modules>
 
   <properties>
