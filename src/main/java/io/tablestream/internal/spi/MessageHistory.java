@@ -5,10 +5,8 @@ import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Table;
 import io.tablestream.internal.support.Fatal;
-import java.time.Duration;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The history of a {@link MessageSource}. A stream's shape is a {@link Topic}, and its place is in
@@ -30,10 +28,10 @@ public interface MessageHistory extends History {
   String seek(TableName name, String place, int partition, long offset);
 
   /**
-   * Returns for how long a tombstone is sure to stay, if the topic removes them without leaving a
-   * {@link #gap}. Returns null if it does not, or if the user may not know.
+   * Returns whether compaction, which leaves no {@link #gap}, may have removed a tombstone that a
+   * reader has yet to read. Returns false if the user may not know.
    */
-  @Nullable Duration keepsDeletes(TableName name);
+  boolean mayHaveLostDeletes(TableName name, Moment read);
 
   @Override
   default void track(TableName table, boolean on) {

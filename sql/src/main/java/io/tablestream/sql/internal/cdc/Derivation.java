@@ -153,8 +153,7 @@ record Derivation(Connections connections, CdcEntry table, DynamicEntry definiti
       if (topic != null
           && Topic.parse(topic.shape()).isChangelog()
           && connections.history(input.table().location()) instanceof MessageHistory history
-          && Tombstones.mayBeMissed(
-              history,
+          && history.mayHaveLostDeletes(
               input.table().inLocation(),
               new Moment(
                   Gate.places(progress.position()).get(identities.indexOf(history.identity())),

@@ -1,7 +1,5 @@
 package io.tablestream.sql.internal.cdc;
 
-import io.tablestream.TableName;
-import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.MessageHistory;
 import io.tablestream.internal.spi.Moment;
 import io.tablestream.internal.spi.Progress;
@@ -9,7 +7,6 @@ import io.tablestream.internal.spi.Topic;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.catalog.StreamEntry;
 import io.tablestream.sql.internal.catalog.TopicTable;
-import java.time.Duration;
 
 /**
  * Compaction removes a tombstone after a while, and no offset shows that it has. A source table
@@ -33,10 +30,8 @@ final class Tombstones {
     }
     // A tombstone outlives the values that it deletes, and none was read before the table began.
     long since = Math.max(progress.asOf(), table.origin().moment().micros());
-    if (!mayBeMissed(
-        (MessageHistory) ingest.history(),
-        stream.table(),
-        new Moment(progress.position().place(), since))) {
+    Moment read = new Moment(progress.position().place(), since);
+    if (!((MessageHistory) ingest.history()).mayHaveLostDeletes(stream.table(), read)) {
       return false;
     }
     catalog
@@ -45,15 +40,5 @@ final class Tombstones {
             "%s has not kept up with its topic for longer than the topic's delete.retention.ms, so it may have missed deletes. The topic is read again."
                 .formatted(table.name()));
     return true;
-  }
-
-  /** Returns whether a reader that stands at a moment of a topic may miss a delete. */
-  static boolean mayBeMissed(MessageHistory history, TableName topic, Moment read) {
-    Moment now = history.now(topic);
-    Duration kept = history.covers(read.place(), now.place()) ? null : history.keepsDeletes(topic);
-    return kept != null
-        && Duration.between(Times.instant(read.micros()), Times.instant(now.micros()))
-                .compareTo(kept)
-            >= 0;
   }
 }

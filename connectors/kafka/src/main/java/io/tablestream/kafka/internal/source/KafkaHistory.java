@@ -12,7 +12,6 @@ import io.tablestream.internal.spi.Topic;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.kafka.internal.Brokers;
 import io.tablestream.kafka.internal.format.Decoder;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -84,8 +83,9 @@ public final class KafkaHistory implements MessageHistory {
   }
 
   @Override
-  public @Nullable Duration keepsDeletes(TableName name) {
-    return topics.keepsDeletes(name.table());
+  public boolean mayHaveLostDeletes(TableName name, Moment read) {
+    return topics.mayHaveLostDeletes(
+        name.table(), Place.parse(read.place()), Times.instant(read.micros()));
   }
 
   @Override

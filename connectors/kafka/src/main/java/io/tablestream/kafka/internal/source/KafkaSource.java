@@ -17,7 +17,6 @@ import io.tablestream.internal.support.Problem;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.kafka.internal.Acls;
 import io.tablestream.kafka.internal.Brokers;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -191,17 +190,14 @@ public final class KafkaSource implements MessageSource {
 
   @Override
   public @Nullable String lapse(String place, Set<TableName> following, Instant lastRead) {
-    Duration away = Duration.between(lastRead, Instant.now());
     for (TableName name : following) {
       Topic topic = Topic.isTopic(name) ? topic(name) : null;
-      if (topic != null && topic.isChangelog() && topic.onGap() == Topic.OnGap.FAIL) {
-        Duration kept = topics.keepsDeletes(name.table());
-        if (kept != null
-            && away.compareTo(kept) > 0
-            && !Place.parse(place).covers(Place.START.with(topics.ends(List.of(name.table()))))) {
-          return "the topic %s has not been read for longer than its delete.retention.ms, so compaction may have removed deletes"
-              .formatted(name.table());
-        }
+      if (topic != null
+          && topic.isChangelog()
+          && topic.onGap() == Topic.OnGap.FAIL
+          && topics.mayHaveLostDeletes(name.table(), Place.parse(place), lastRead)) {
+        return "the topic %s has not been read for longer than its delete.retention.ms, so compaction may have removed deletes"
+            .formatted(name.table());
       }
     }
     return null;

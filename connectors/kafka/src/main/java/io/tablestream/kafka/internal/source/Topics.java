@@ -142,8 +142,16 @@ record Topics(Brokers brokers) {
     return offsets;
   }
 
+  /** Returns whether compaction may have removed a tombstone that lies after a place. */
+  boolean mayHaveLostDeletes(String name, Place place, Instant lastRead) {
+    Duration kept = keepsDeletes(name);
+    return kept != null
+        && Duration.between(lastRead, Instant.now()).compareTo(kept) >= 0
+        && !place.covers(Place.START.with(ends(List.of(name))));
+  }
+
   /** Returns how long a tombstone stays at least; null if for good, or if the user may not ask. */
-  @Nullable Duration keepsDeletes(String name) {
+  private @Nullable Duration keepsDeletes(String name) {
     ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
     return brokers
         .awaitUnless(
