@@ -45,7 +45,7 @@ public final class Names {
   public static String replication(String name) {
     if (!REPLICATION.matcher(name).matches()) {
       throw new Fatal(
-          "'" + name + "' cannot name a replication.",
+          "'" + Secrets.hide(name) + "' cannot name a replication.",
           "Use 1 to 63 letters, digits, '_', '.' or '-'.");
     }
     return name;

@@ -51,9 +51,11 @@ record SettingsFile(Path path) {
       root = new Yaml(options).compose(new UnicodeReader(in));
     } catch (MarkedYAMLException e) {
       Mark mark = Objects.requireNonNullElse(e.getProblemMark(), e.getContextMark());
+      // A password that starts with a star is taken for an alias, which the parser quotes.
+      String problem = e.getProblem().strip().replaceFirst("(?s)(undefined alias) .*", "$1");
       throw new Fatal(
           "%s, line %d, is not valid YAML: %s."
-              .formatted(path, mark.getLine() + 1, Secrets.hide(e.getProblem().strip())),
+              .formatted(path, mark.getLine() + 1, Secrets.hide(problem)),
           "Indent with spaces. Put a value in quotes if it starts with *, \" or ', or holds ': ' or ' #'.");
     } catch (YAMLException e) {
       throw e.getCause() instanceof IOException cause
