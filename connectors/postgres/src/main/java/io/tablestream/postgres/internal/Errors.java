@@ -96,15 +96,15 @@ public final class Errors {
   }
 
   /** Returns the failure for a user who may not use the progress tables that another has made. */
-  static Fatal progressIsAnothers(SQLException error, String target, String user) {
+  static Fatal progressIsAnothers(SQLException error, String target, String user, String tables) {
     return new Fatal(
         "The user %s may not keep progress in the %s: %s"
             .formatted(Sql.quote(user), target, describe(error)),
         """
         GRANT USAGE, CREATE ON SCHEMA %1$s TO %2$s;
-        GRANT SELECT, INSERT, UPDATE, DELETE ON %1$s.format, %1$s.progress, %1$s.tables TO %2$s;\
+        GRANT SELECT, INSERT, UPDATE, DELETE ON %3$s TO %2$s;\
         """
-            .formatted(ProgressTables.SCHEMA, Sql.quote(user)),
+            .formatted(ProgressTables.SCHEMA, Sql.quote(user), tables),
         error);
   }
 

@@ -51,6 +51,15 @@ public final class Server implements Database {
           WHEN 'off' THEN 'local' ELSE current_setting('synchronous_commit') END, false)
       """;
 
+  /** The tables that all replications of a target write. Some are made only on demand. */
+  private static final String SHARED_TABLES =
+      """
+      SELECT coalesce(string_agg(format('%I.%I', schemaname, tablename), ', ' ORDER BY tablename),
+        'ALL TABLES IN SCHEMA _tablestream')
+      FROM pg_tables WHERE schemaname = ? AND tablename IN
+        ('format', 'progress', 'tables', 'finished', 'wanted', 'pulses', 'skipped', 'freshness')
+      """;
+
   /** What we use the database for. */
   public enum Role {
     SOURCE,
@@ -241,10 +250,17 @@ public final class Server implements Database {
 
   @Override
   public TableStreamException explain(SQLException error, String doing) {
-    if ("42501".equals(error.getSQLState()) && doing.endsWith(" progress")) {
-      return Errors.progressIsAnothers(error, toString(), login());
+    if ("42501".equals(error.getSQLState()) && doing.matches(".* (progress|pulses?)")) {
+      return Errors.progressIsAnothers(error, toString(), login(), sharedTables());
     }
     return Errors.explain(error, "Cannot " + doing + " in the " + this);
+  }
+
+  /** Asks on another connection, since this one's transaction may have failed. */
+  private String sharedTables() {
+    try (Server another = new Server(endpoint, role, false)) {
+      return another.call("list our tables", own -> own.text(SHARED_TABLES, ProgressTables.SCHEMA));
+    }
   }
 
   private String login() {
