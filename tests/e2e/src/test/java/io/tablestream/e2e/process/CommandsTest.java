@@ -108,7 +108,7 @@ class CommandsTest {
     assertThat(
             shop.target.value(
                 "SELECT array_agg(tablename ORDER BY tablename) FROM pg_tables WHERE schemaname = '_tablestream'"))
-        .isEqualTo("{format,progress,pulses,tables}");
+        .isEqualTo("{finished,format,progress,pulses,tables,wanted}");
     shop.assertCopied();
     assertThat(shop.drop().assertSuccess().stdout()).startsWith("There is no replication");
   }

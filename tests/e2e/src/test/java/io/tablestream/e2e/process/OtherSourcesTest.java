@@ -106,10 +106,12 @@ class OtherSourcesTest {
     Command.run("status", "--to", target.address()).assertCode(1);
     assertThat(target.lines("SHOW TABLES"))
         .containsExactlyInAnyOrder(
+            "_tablestream_finished",
             "_tablestream_format",
             "_tablestream_progress",
             "_tablestream_pulses",
             "_tablestream_tables",
+            "_tablestream_wanted",
             "items");
   }
 
