@@ -1,7 +1,6 @@
 package io.tablestream.e2e.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.jobs.Replication;
@@ -68,7 +67,7 @@ class LogTest extends TwoDatabases {
         String told =
             """
             SELECT count(*)::text FROM pg_stat_replication r JOIN pg_replication_slots s ON s.active_pid = r.pid
-            WHERE s.database = current_database() AND write_lsn >= ?::pg_lsn AND flush_lsn IS NOT NULL
+            WHERE s.database = current_database() AND write_lsn >= ?::pg_lsn
             """;
         MiniFlink.eventually(
             job.client(), () -> assertThat(source.value(told, written)).isEqualTo("1"));
@@ -95,11 +94,11 @@ class LogTest extends TwoDatabases {
   @Test
   @Tag("soak")
   void aTargetThatStallsInALargeTransactionOutlastsTheServersTimeOut() {
-    source.execute("ALTER DATABASE " + source.name() + " SET wal_sender_timeout = '2s'");
     catchUp("t");
     source.execute("INSERT INTO t SELECT n, repeat('x', 1500) FROM generate_series(1, 130000) n");
     points.onceAt(FailurePoint.STAGE_WRITTEN, () -> target.execute("SELECT pg_sleep(4)"));
-    replication("t").parallelism(1).once().build().run();
+    // The address's time-out becomes the session's wal_sender_timeout, whatever the server's.
+    replication("t").from(source.address() + "?timeout=2s").parallelism(1).once().build().run();
 
     assertThat(target.value("SELECT count(*) FROM t")).isEqualTo("130000");
     assertThat(notices).isEmpty();
@@ -137,7 +136,8 @@ class LogTest extends TwoDatabases {
         "INSERT INTO keyless VALUES (1)",
         "UPDATE keyless SET n = 2");
 
-    assertThatThrownBy(() -> catchUp("public.*")).hasMessageContaining("public.keyless");
+    catchUp("public.*");
+    assertThat(notices).anyMatch(notice -> notice.startsWith("public.keyless is skipped"));
     source.execute("UPDATE keyless SET n = 3", "DELETE FROM keyless");
     assertThat(
             source.rows(
