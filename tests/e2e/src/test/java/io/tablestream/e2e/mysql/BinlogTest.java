@@ -75,6 +75,29 @@ class BinlogTest {
   }
 
   @Test
+  @Tag("soak")
+  void theHiddenColumnsOfIndexesAndOfGeneratedKeysDoNotShiftValues() {
+    db.execute(
+        """
+        CREATE TABLE indexed (id int PRIMARY KEY, doc json, INDEX ((id + 1)),
+          INDEX ((CAST(doc AS CHAR(9) ARRAY))), INDEX ((CAST(doc AS UNSIGNED ARRAY))))
+        """,
+        "ALTER TABLE indexed ADD v varchar(9) CHARSET latin1, ADD n int unsigned",
+        "SET sql_generate_invisible_primary_key = ON",
+        "CREATE TABLE bare (v int)");
+    follow("indexed,bare");
+    db.execute(
+        "INSERT INTO indexed VALUES (1, NULL, 'é', 4000000000)",
+        "UPDATE indexed SET doc = '[]'",
+        "DELETE FROM indexed",
+        "INSERT INTO bare VALUES (7)");
+
+    assertThat(probe.changes())
+        .containsSubsequence(
+            "I 1|null|é|4000000000", "A 1|[]|é|4000000000", "D 1|[]|é|4000000000", "I 1|7");
+  }
+
+  @Test
   void anXaTransactionArrivesAtItsCommitAndOnlyThenEvenIfTheReaderMissedItsPrepare() {
     prepare("kept", "(1, 'a')");
     prepare("undone", "(2, 'b')");
