@@ -36,6 +36,12 @@ final class Survey {
       ORDER BY 1, 2
       """;
 
+  private static final String AWAITS_US =
+      """
+      SELECT regexp_split_to_array(lower(current_setting('synchronous_standby_names')), '[\\s,()"]+')
+        && ARRAY['*', nullif(lower(current_setting('application_name')), '')]
+      """;
+
   static final String MORE_SLOTS =
       "Drop one that is not needed with pg_drop_replication_slot, or raise max_replication_slots and restart the server.";
 
@@ -137,6 +143,11 @@ final class Survey {
           "Nothing limits the WAL that a slot holds, so a job that stays stopped can fill the source's disk.",
           "Set a limit that the disk has room for. A replication that falls further behind needs a reload.\n"
               + "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();");
+    }
+    if (sql.is(AWAITS_US)) {
+      findings.warning(
+          "The source's synchronous_standby_names matches TableStream, whose word can then stand in for a standby's, and acknowledge a commit that no standby has.",
+          "List the standbys there by their names, with no star.");
     }
     // Amazon RDS gives the right through a role.
     if (!sql.is(
