@@ -3,6 +3,7 @@ package io.tablestream.internal.cut;
 import io.tablestream.TableName;
 import io.tablestream.internal.model.RowChange;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -35,6 +36,9 @@ public final class Departures {
   /** The step of each key's last removal, oldest first. */
   private final Map<Key, Long> steps = new LinkedHashMap<>();
 
+  /** The step of each table's last TRUNCATE. */
+  private final Map<TableName, Long> truncates = new HashMap<>();
+
   private long bytes;
 
   /** The last step of which a removal had to be forgotten. */
@@ -54,6 +58,17 @@ public final class Departures {
   /** Returns one for changes of which none is ever applied. */
   public static Departures unapplied() {
     return new Departures(() -> 1, () -> 0);
+  }
+
+  void truncate(TableName table) {
+    truncates.put(table, step.getAsLong());
+  }
+
+  /** Takes a row that is written outside. A TRUNCATE may have removed another of its key. */
+  void addOutside(RowChange write) {
+    if (truncates.getOrDefault(write.table(), Long.MIN_VALUE) > applied.getAsLong()) {
+      add(write);
+    }
   }
 
   void add(RowChange removal) {

@@ -16,7 +16,7 @@ final class FilterParser {
   private static final String WORD = "[\\p{L}_][\\p{L}\\p{N}_$]*+";
   private static final Pattern TOKEN =
       Pattern.compile(
-          "\\G\\s*+('(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")++\"|`(?:[^`]++|``)++`|%s|%s|<>|!=|<=|>=|\\S)"
+          "\\G[\\s\\h]*+('(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")++\"|`(?:[^`]++|``)++`|%s|%s|<>|!=|<=|>=|[^\\s\\h])"
               .formatted(NUMBER, WORD));
   private static final Set<String> KEYWORDS =
       Set.of("AND", "OR", "NOT", "IS", "NULL", "IN", "BETWEEN", "LIKE", "TRUE", "FALSE");
@@ -111,7 +111,7 @@ final class FilterParser {
       throw expected("IN, BETWEEN or LIKE");
     }
     if (Set.of("", ")", "AND", "OR").contains(peek())) {
-      return equalTo(column, "TRUE");
+      return hasTruth(column, true);
     }
     String sign = peek();
     Relation relation =
@@ -128,16 +128,17 @@ final class FilterParser {
   private Condition is(String column) {
     Condition isNull = new Condition.IsNull(column);
     if (peek().equals("TRUE") || peek().equals("FALSE")) {
-      return new Condition.Junction(
-          true, List.of(new Condition.Not(isNull), equalTo(column, tokens.get(at++))));
+      Condition truth = hasTruth(column, tokens.get(at++).equals("TRUE"));
+      return new Condition.Junction(true, List.of(new Condition.Not(isNull), truth));
     }
     require("NULL");
     return isNull;
   }
 
-  private static Condition equalTo(String column, String truth) {
-    return new Condition.Compare(
-        column, Relation.EQUAL, List.of(new Literal(Literal.Type.BOOLEAN, truth)));
+  /** MySQL's BOOLEAN is a number, and there 5 is true though it does not equal TRUE. */
+  private static Condition hasTruth(String column, boolean truth) {
+    Literal zero = new Literal(Literal.Type.BOOLEAN, "FALSE");
+    return negatedIf(truth, new Condition.Compare(column, Relation.EQUAL, List.of(zero)));
   }
 
   private Condition compare(String column, Relation relation) {

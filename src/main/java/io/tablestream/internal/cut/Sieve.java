@@ -55,7 +55,12 @@ public final class Sieve {
     RowChange old = before;
     before = null;
     switch (change.op()) {
-      case TRUNCATE -> out.accept(change);
+      case TRUNCATE -> {
+        if (departures != null) {
+          departures.truncate(change.table());
+        }
+        out.accept(change);
+      }
       case UPDATE_BEFORE, MOVE_OUT -> before = change;
       case DELETE -> {
         if (judge(change) != Verdict.OUT) {
@@ -80,6 +85,9 @@ public final class Sieve {
       was = byKey ? is : Verdict.UNKNOWN;
     }
     if (is == Verdict.OUT) {
+      if (departures != null) {
+        departures.addOutside(change);
+      }
       if (was != Verdict.OUT) {
         remove(
             old == null ? as(Op.DELETE, change, keyOf(change)) : as(Op.DELETE, old, old.row()),

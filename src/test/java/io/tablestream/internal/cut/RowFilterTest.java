@@ -57,6 +57,11 @@ class RowFilterTest {
         "NOT (n = 1 AND name = 'b')      |                  | a    | IN",
         "n NOT BETWEEN 1 AND 2           | 2                | a    | OUT",
         "`Name` = 'it''s' AND x IS NULL  | 1                | it's | IN",
+        "n                               | 5                | a    | IN",
+        "NOT n OR n IS NOT TRUE          | -1               | a    | OUT",
+        "n = TRUE OR n IS FALSE          | 5                | a    | OUT",
+        "n IS NOT TRUE                   |                  | a    | IN",
+        "n\u00a0=\u00a01\u00a0           | 1                | a    | IN",
         "name = 'A'                      | 1                | a    | OUT",
         "at IS NULL                      | 1                | a    | UNKNOWN"
       })

@@ -11,6 +11,8 @@ import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.ReplicationJob;
 import io.tablestream.jobs.TableReport;
 import io.tablestream.testkit.MiniFlink;
+import io.tablestream.testkit.MySqlDatabase;
+import io.tablestream.testkit.MySqlServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -136,6 +138,67 @@ class FiltersTest extends TwoDatabases {
     assertThat(notices)
         .anyMatch(notice -> notice.contains("by_key") && notice.contains("REPLICA IDENTITY FULL"))
         .noneMatch(notice -> notice.contains("whole"));
+  }
+
+  @Test
+  @Tag("soak")
+  void aRowThatEntersAfterATruncateTakesNoLargeValueFromBeforeIt() {
+    source.execute("CREATE TABLE t (id int PRIMARY KEY, region text, big text)");
+    filtered(EU).once().build().run();
+    source.execute(
+        """
+        INSERT INTO t VALUES (1, 'eu', %1$s);
+        TRUNCATE t;
+        INSERT INTO t VALUES (1, 'us', %1$s);
+        UPDATE t SET region = 'eu'
+        """
+            .formatted(LARGE));
+
+    filtered(EU).once().build().run();
+
+    assertThat(target.lines("SELECT md5(big) FROM t"))
+        .isEqualTo(source.lines("SELECT md5(big) FROM t"));
+  }
+
+  @Test
+  @Tag("soak")
+  void aMySqlSourceIsJudgedAsItsOwnWhereDoes() {
+    List<String> conditions =
+        List.of(
+            "flag",
+            "NOT flag OR flag = TRUE",
+            "flag IS NOT TRUE OR id > 18446744073709551614",
+            "day < '2026-01-01' AND code = 'a'",
+            "bits AND price >= 1.5");
+    String insert =
+        """
+        INSERT INTO t%d VALUES (%2$d, 1, '2025-12-31', 'a ', b'1', 1.5), (%2$d + 1, 5, '2026-01-01', 'a', b'0', 2),
+          (%2$d + 2, -1, NULL, NULL, NULL, NULL), (%2$d + 3, 0, '1000-01-01', 'b', b'1', 1.49),
+          (18446744073709551615 - %2$d, NULL, NULL, 'a', b'1', 9)
+        """;
+    try (MySqlDatabase mysql = MySqlServer.shared().newDatabase()) {
+      Replication.Builder builder =
+          MiniFlink.replication(mysql.address(), target.address()).tables("*").once();
+      for (int i = 0; i < conditions.size(); i++) {
+        mysql.execute(
+            "CREATE TABLE t%d (id bigint unsigned PRIMARY KEY, flag boolean, day date, code char(3), bits bit(1), price decimal(5,2))"
+                .formatted(i));
+        builder.filter("t" + i, conditions.get(i));
+      }
+      // The first rows come by the load, and the others by the log.
+      for (int firstKey : List.of(0, 10)) {
+        IntStream.range(0, conditions.size())
+            .forEach(i -> mysql.execute(insert.formatted(i, firstKey)));
+        builder.build().run();
+        for (int i = 0; i < conditions.size(); i++) {
+          String keys = "SELECT id FROM t" + i + " WHERE %s ORDER BY 1";
+          assertThat(target.lines(keys.formatted("true")))
+              .as(conditions.get(i))
+              .isNotEmpty()
+              .isEqualTo(mysql.lines(keys.formatted(conditions.get(i))));
+        }
+      }
+    }
   }
 
   @Test
