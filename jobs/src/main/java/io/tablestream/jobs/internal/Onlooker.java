@@ -63,6 +63,11 @@ public final class Onlooker implements AutoCloseable {
     return loads == null ? Set.of() : loads.tables(name, reason);
   }
 
+  /** Returns the tables that the replication is meant to copy, and does not. */
+  public Set<TableName> skipped() {
+    return target.skipped(name).tables().keySet();
+  }
+
   void askForReload(Set<TableName> tables) {
     Loads loads = target.loads();
     if (loads == null) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,7 +27,7 @@ import picocli.CommandLine.ParentCommand;
 @Command(
     name = "cutover",
     description =
-        "Readies the target to take the source's place: waits until it has caught up, sets its sequences and identity columns, and compares. Stop the source's writers first. The exit code is 1 if rows differ, a sequence could not be set, or the source was still written to.",
+        "Readies the target to take the source's place: waits until it has caught up, sets its sequences and identity columns, and compares. Stop the source's writers first. The exit code is 1 if rows differ, a table is skipped, a sequence could not be set, or the source was still written to.",
     footer =
         "%nExample:%n  tablestream cutover --from postgresql://app@db1/shop \\%n    --to postgresql://app@db2/shop --timeout 2min")
 final class CutoverCommand extends Subcommand {
@@ -93,7 +94,12 @@ final class CutoverCommand extends Subcommand {
     if (!found.written().isEmpty()) {
       lines.add(
           "Not ready: the source was still written to (%s). Stop its writers, and run this again."
-              .formatted(found.written().stream().map(TableName::toString).collect(joining(", "))));
+              .formatted(names(found.written())));
+    }
+    if (!found.skipped().isEmpty()) {
+      lines.add(
+          "Not ready: the replication skips %s. See status for the remedy."
+              .formatted(names(found.skipped())));
     }
     if (found.differs()) {
       lines.add("Not ready: the copy differs. Mend it with compare --repair, or with reload.");
@@ -106,5 +112,9 @@ final class CutoverCommand extends Subcommand {
           "Ready: the copy is equal, and the source was not written to meanwhile. Stop the replication, switch to the target, and run drop.");
     }
     return lines;
+  }
+
+  private static String names(Set<TableName> tables) {
+    return tables.stream().map(TableName::toString).collect(joining(", "));
   }
 }

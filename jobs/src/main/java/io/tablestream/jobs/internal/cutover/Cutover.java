@@ -43,16 +43,20 @@ public record Cutover(
   /**
    * What a cut-over has found.
    *
-   * @param written the source tables that have changed since the target had caught up
+   * @param written the source tables that have changed, or joined, since it began
+   * @param skipped those that the target lacks, since they are unfit
    */
   public record Result(
-      Numbering.Result sequences, List<TableReport> reports, Set<TableName> written) {
+      Numbering.Result sequences,
+      List<TableReport> reports,
+      Set<TableName> written,
+      Set<TableName> skipped) {
     public boolean differs() {
       return reports.stream().anyMatch(report -> report.differences() > 0);
     }
 
     public boolean isReady() {
-      return sequences.problems().isEmpty() && !differs() && written.isEmpty();
+      return sequences.problems().isEmpty() && !differs() && written.isEmpty() && skipped.isEmpty();
     }
   }
 
@@ -90,7 +94,14 @@ public record Cutover(
               written.add(table);
             }
           });
-      return new Result(sequences, reports, written);
+      if (tables.isEmpty()) {
+        // A table that has joined meanwhile was not compared, and its sequences were not set.
+        after.progress().tables().keySet().stream()
+            .filter(table -> !names.contains(table))
+            .forEach(written::add);
+      }
+      return new Result(
+          sequences, reports, written, tables.isEmpty() ? onlooker.skipped() : Set.of());
     }
   }
 

@@ -101,6 +101,37 @@ class CutoverTest extends TwoDatabases {
 
   @Test
   @Tag("soak")
+  void aTargetThatLacksASkippedTableIsNotReady() {
+    source.execute("CREATE TABLE t (id serial PRIMARY KEY)");
+    catchUp("public.*");
+    source.execute("CREATE TABLE keyless AS SELECT 7 AS n");
+    catchUp("public.*");
+
+    assertThat(cutover().assertCode(1).stdout())
+        .contains("Not ready: the replication skips public.keyless.")
+        .doesNotContain("Ready:");
+    cutover("--tables", "t").assertSuccess();
+  }
+
+  @Test
+  @Tag("soak")
+  void norIsOneThatATableHasJoinedMeanwhile() {
+    source.execute("CREATE TABLE t (id serial PRIMARY KEY)");
+    try (ReplicationJob job = replication("public.*").build().start()) {
+      awaitCopied(job, "t");
+      points.onceAt(
+          FailurePoint.SOURCE_PINNED,
+          () -> {
+            source.execute("CREATE TABLE late (id serial PRIMARY KEY)");
+            awaitCopied(job, "late");
+          });
+
+      assertThat(cutover().assertCode(1).stdout()).contains("still written to (public.late)");
+    }
+  }
+
+  @Test
+  @Tag("soak")
   void aJobThatIsBehindIsWaitedForUntilTheTimeOut() {
     source.execute("CREATE TABLE t (id serial PRIMARY KEY)");
     CompletableFuture<Void> resume = new CompletableFuture<>();
