@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.MatchResult;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -37,12 +38,15 @@ final class Settings {
   private static final String FLINK = "flink";
   private static final Set<String> NO_KEYS = Set.of("file", "help", "version", "verbose");
 
+  /** A flag adds to these, since it would otherwise let through what the file keeps back. */
+  private static final Set<String> ADDED_TO = Set.of("--exclude-tables", "--exclude-columns");
+
   /** Options that have the name of one of replicate's, and mean something else. */
   private static final Set<String> OTHER_MEANINGS =
       Set.of("compare --strategy", "cutover --tables", "reload --tables");
 
   /**
-   * The options under one entry of {@code tables}.
+   * The options under one entry of {@code tables}, or one entry of {@code filter}.
    *
    * @param properties those of its strategy, under their names in SQL
    * @param place the file and the line, for an error
@@ -133,7 +137,9 @@ final class Settings {
           OptionSpec option = command.findOption(name);
           // The flags of a map override key by key.
           if (option != null
-              && (option.typeInfo().isMap() || !given.hasMatchedOption(name))
+              && (option.typeInfo().isMap()
+                  || ADDED_TO.contains(name)
+                  || !given.hasMatchedOption(name))
               && !OTHER_MEANINGS.contains(command.name() + " " + name)) {
             all.addAll(flags);
           }
@@ -147,10 +153,11 @@ final class Settings {
       return tables(entry);
     }
     if (entry.key().equals(FILTER)) {
-      return pairs(entry, ": ");
+      SettingsFile.items(entry).forEach(this::addFilters);
+      return List.of();
     }
     if (option.typeInfo().isMap()) {
-      return pairs(entry, "=");
+      return pairs(entry);
     }
     if (option.isMultiValue()) {
       return file.texts(entry);
@@ -174,17 +181,33 @@ final class Settings {
   }
 
   /** Takes a mapping, or the values as the flag spells them. */
-  private List<String> pairs(Entry entry, String between) {
+  private List<String> pairs(Entry entry) {
     List<String> pairs = new ArrayList<>();
     for (Entry item : SettingsFile.items(entry)) {
       if (SettingsFile.isMapping(item.value())) {
-        file.entries(item.value())
-            .forEach(each -> pairs.add(each.key() + between + file.text(each)));
+        file.entries(item.value()).forEach(each -> pairs.add(each.key() + "=" + file.text(each)));
       } else {
         pairs.add(file.text(item));
       }
     }
     return pairs;
+  }
+
+  /** Takes a mapping of tables to conditions, or a filter as the flag spells it. */
+  private void addFilters(Entry item) {
+    if (SettingsFile.isMapping(item.value())) {
+      file.entries(item.value()).forEach(each -> addFilter(each, each.key(), file.text(each)));
+    } else {
+      String text = file.text(item);
+      MatchResult parts = file.at(item.at(), () -> TableOptions.split(text));
+      addFilter(item, parts.group(1), parts.group(2));
+    }
+  }
+
+  private void addFilter(Entry entry, String names, String condition) {
+    List<TablePattern> unused = file.at(entry.at(), () -> TablePattern.parse(names));
+    String filter = file.at(entry.at(), () -> RowFilter.spell(condition));
+    tables.add(new OfTable(names, filter, List.of(), Map.of(), file.place(entry.at())));
   }
 
   /** Takes names, a mapping of names to their options, or a list of both. */

@@ -56,7 +56,7 @@ record SettingsFile(Path path) {
       throw new Fatal(
           "%s, line %d, is not valid YAML: %s."
               .formatted(path, mark.getLine() + 1, Secrets.hide(problem)),
-          "Indent with spaces. Put a value in quotes if it starts with *, \" or ', or holds ': ' or ' #'.");
+          "Use plain spaces to indent and after a colon, not tabs or no-break spaces. Put a value in quotes if it starts with *, \" or ', or holds ': ' or ' #'.");
     } catch (YAMLException e) {
       throw e.getCause() instanceof IOException cause
           ? unreadable(cause)
@@ -109,6 +109,12 @@ record SettingsFile(Path path) {
   String text(Entry entry) {
     if (!(entry.value instanceof ScalarNode scalar)) {
       throw wrong(entry.at, shown(entry) + " takes one value.", "Write it after the colon.");
+    }
+    if (!scalar.getTag().startsWith(Tag.PREFIX)) {
+      throw wrong(
+          entry.at,
+          shown(entry) + " has a tag, which means nothing here.",
+          "Put a value in quotes if it starts with !. In an address, write a variable as ${env:NAME}.");
     }
     if (isEmpty(scalar)) {
       throw wrong(entry.at, shown(entry) + " has no value.", "Give it one, or remove it.");

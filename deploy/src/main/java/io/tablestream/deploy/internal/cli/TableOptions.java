@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -68,12 +69,7 @@ final class TableOptions {
     excludedColumns.forEach(columns);
     List<TablePattern> flagged = new ArrayList<>();
     for (String filter : filters) {
-      Matcher parts = FILTER.matcher(filter);
-      if (!parts.matches()) {
-        throw new Fatal(
-            "The filter \"" + filter + "\" names no table.",
-            "Write the table, a colon and the condition: --filter \"orders: region = 'eu'\".");
-      }
+      MatchResult parts = split(filter);
       rows.accept(parts.group(1), parts.group(2));
       flagged.addAll(TablePattern.parse(parts.group(1)));
     }
@@ -81,19 +77,40 @@ final class TableOptions {
       table.excludedColumns().forEach(columns);
       String filter = table.filter();
       for (TablePattern each : TablePattern.parse(table.tables())) {
-        if (filter != null && flagged.stream().noneMatch(flag -> isSame(flag, each))) {
+        if (filter != null && flagged.stream().noneMatch(flag -> isSame(flag, each, table))) {
           rows.accept(each.text(), filter);
         }
       }
     }
   }
 
-  private static boolean isSame(TablePattern one, TablePattern other) {
-    TablePattern.Part schema = one.schema();
-    TablePattern.Part otherSchema = other.schema();
-    return one.table().name().equalsIgnoreCase(other.table().name())
-        && (schema == null
-            || otherSchema == null
-            || schema.name().equalsIgnoreCase(otherSchema.name()));
+  /** Returns a filter's tables as group 1, and its condition as group 2. */
+  static MatchResult split(String filter) {
+    Matcher parts = FILTER.matcher(filter);
+    if (!parts.matches()) {
+      throw new Fatal(
+          "The filter \"" + filter + "\" names no table.",
+          "Write the table, a colon and the condition: --filter \"orders: region = 'eu'\".");
+    }
+    return parts;
+  }
+
+  /** Only the source knows its default schema, and a wrong guess would drop a table's filter. */
+  private static boolean isSame(TablePattern flag, TablePattern written, Settings.OfTable entry) {
+    TablePattern.Part schema = flag.schema();
+    TablePattern.Part writtenSchema = written.schema();
+    if (!flag.table().name().equalsIgnoreCase(written.table().name())) {
+      return false;
+    }
+    if (schema != null && writtenSchema != null) {
+      return schema.name().equalsIgnoreCase(writtenSchema.name());
+    }
+    if (schema != null || writtenSchema != null) {
+      throw new Fatal(
+          "%s: %s has a filter, and --filter names %s, which may or may not be the same table."
+              .formatted(entry.place(), written, flag),
+          "Name both with their schemas, or both without.");
+    }
+    return true;
   }
 }

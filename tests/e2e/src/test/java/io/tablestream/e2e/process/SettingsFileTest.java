@@ -6,7 +6,9 @@ import io.tablestream.e2e.postgres.TwoDatabases;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -57,11 +59,53 @@ class SettingsFileTest extends TwoDatabases {
     Command.run("compare", "--file=" + file).assertSuccess();
     assertThat(Command.run("status", "-f", file).stdout()).containsPattern("Replication +no\n");
 
-    Command.run("replicate", "--filter", "public.orders: id = 2", "-f", file).assertSuccess();
+    Command.run("replicate", "--filter", "orders: id = 2", "-f", file).assertSuccess();
     assertThat(rows(target, "orders")).containsExactly("(2,us)");
     assertThat(Command.run("drop", "-f", file, "--name", "other").stdout())
         .contains("no replication 'other'");
     assertThat(Command.run("drop", "-f", file).stdout()).contains("Dropped replication 'no'");
+  }
+
+  @Test
+  @Tag("soak")
+  void noFlagLetsThroughWhatTheFileKeepsBackElsewhere() throws IOException {
+    for (String table : List.of("a", "b", "scratch", "other")) {
+      source.execute(
+          "CREATE TABLE %s (id int PRIMARY KEY, ssn text, note text)".formatted(table),
+          "INSERT INTO %s SELECT i, 'x', 'y' FROM generate_series(1, 3) i".formatted(table));
+    }
+    String file =
+        file(
+            """
+            from: %s
+            to: %s
+            once: true
+            exclude-tables: scratch
+            exclude-columns: ssn
+            filter:
+              a: id > 1
+              b: id = 1
+            tables:
+              - public.*
+              - a:
+                  filter: id < 3
+            """
+                .formatted(source.address(), target.address()));
+
+    Command.run(
+            "replicate",
+            "--file=" + file,
+            "--filter=b: id = 3",
+            "--exclude-columns=note",
+            "--exclude-tables=other")
+        .assertSuccess();
+
+    assertThat(rows(target, "a")).containsExactly("(2)");
+    assertThat(rows(target, "b")).containsExactly("(3)");
+    assertThat(rows(target, "scratch")).isEmpty();
+    assertThat(rows(target, "other")).isEmpty();
+    assertThat(Command.run("check", "-f", file, "--filter=sales.b: id = 3").assertCode(2).stderr())
+        .contains("line 8", "may or may not be the same table");
   }
 
   @Test
@@ -76,6 +120,9 @@ class SettingsFileTest extends TwoDatabases {
             Map.entry("tables:\n  t:\n    filter: a > now()", "line 5: .*has now where a number"),
             Map.entry("tables:\n  t:\n    strategy: histroy", "line 4: .*'history'"),
             Map.entry("to: duckdb:b", "line 3: 'to' stands in line 2 too"),
+            Map.entry("filter:\n  t: a > now()", "line 4: .*has now where a number"),
+            Map.entry("filter: a = 1", "line 3: .*names no table"),
+            Map.entry("name: !env NAME", "line 3: 'name' has a tag"),
             Map.entry("name:", "line 3: 'name' has no value"),
             Map.entry("name: [a, b]", "line 3: 'name' takes one value"),
             Map.entry("once: maybe", "line 3: .*true or false"),
