@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -141,17 +142,31 @@ public final class Cutter {
         .toList();
   }
 
-  /** Returns whether the rules for a table that is gone would have cut this one, and none does. */
-  public boolean mayBeRenamed(TablePattern gone, Table table, Cut cut) {
-    if (gone.isWild() || gone.matches(table.name(), defaultSchema)) {
+  /** Returns the rules' patterns whose name is a word of a table's, as in {@code people_old}. */
+  public List<TablePattern> namedWithin(TableName table) {
+    return meant.keySet().stream()
+        .filter(each -> !each.isWild() && !requireNonNull(meant.get(each)).isEmpty())
+        .filter(
+            each ->
+                Pattern.compile(
+                        "(?iu)(?<!\\p{L})" + Pattern.quote(each.table().name()) + "(?!\\p{L})")
+                    .matcher(table.table())
+                    .find())
+        .sorted(Comparator.comparing(TablePattern::text))
+        .toList();
+  }
+
+  /** Returns whether the rules for another table would have cut this one, and none does. */
+  public boolean mayBeRenamed(TablePattern other, Table table, Cut cut) {
+    if (other.isWild() || other.matches(table.name(), defaultSchema)) {
       return false;
     }
     return rules.excluded().stream()
-            .filter(rule -> rule.tables().equals(gone))
+            .filter(rule -> rule.tables().equals(other))
             .flatMap(rule -> columnsOf(rule, table).stream())
             .anyMatch(each -> !cut.hides(table.columns().get(table.indexOf(each.column()))))
         || rules.filters().stream()
-            .filter(rule -> rule.tables().equals(gone) && !cut.filter().contains(rule.condition()))
+            .filter(rule -> rule.tables().equals(other) && !cut.filter().contains(rule.condition()))
             .anyMatch(rule -> check(new Cut(Set.of(), rule.condition()), table, new Findings()));
   }
 }

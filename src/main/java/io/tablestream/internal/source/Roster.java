@@ -11,6 +11,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Findings;
+import io.tablestream.internal.spi.Remedy;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.support.Problem;
 import io.tablestream.internal.support.Retry;
@@ -161,9 +162,10 @@ final class Roster {
       source.surveySnapshot(slot, findings);
     }
     Cutter cutter = new Cutter(spec.selection().cuts(), all, defaultSchema);
+    Map<TableName, String> lastShapes = ledger.lastShapes();
     List<Table> emitted = new ArrayList<>();
     for (Table table : tables) {
-      Cut cut = cutter.cut(table, Cut.of(ledger.lastShapes().get(table.name())), findings);
+      Cut cut = cutter.cut(table, Cut.of(lastShapes.get(table.name())), findings);
       Cuts.requireOldRows(table, cut, source, ledger, findings);
       refuseIfRenamed(cutter, table, cut, findings);
       emitted.add(Projection.of(table, cut.shown(table)).table());
@@ -193,17 +195,32 @@ final class Roster {
     return name.table().toLowerCase(Locale.ROOT);
   }
 
-  /** A rule names its table, so under a new name the table would be copied whole. */
+  /**
+   * A rule names its table, so under a new name the table would be copied whole. Its old name need
+   * not be free: a migration fills a second table, and then swaps the two.
+   */
   private void refuseIfRenamed(Cutter cutter, Table table, Cut cut, Findings findings) {
     for (TablePattern gone : cutter.unused()) {
       if (cutter.mayBeRenamed(gone, table, cut)
           && requireNonNull(source.names(new Selection(List.of(gone), List.of()))).isEmpty()) {
         findings.problem(
-            "%s may be %s under a new name, whose filter or excluded columns would no longer hold."
-                .formatted(table.name(), gone),
+            mayBeRenamed(table, gone),
             "Change or remove the options that name " + gone + ", and run again.");
       }
     }
+    for (TablePattern other : cutter.namedWithin(table.name())) {
+      if (!start.position().isNone() && cutter.mayBeRenamed(other, table, cut)) {
+        findings.problem(
+            mayBeRenamed(table, other),
+            "Give it the options of %s, or name it in --tables to copy it without them. %s"
+                .formatted(other, Remedy.OR_LEAVE_OUT.say(findings.caller(), table.name())));
+      }
+    }
+  }
+
+  private static String mayBeRenamed(Table table, TablePattern other) {
+    return "%s may be %s under a new name, whose filter or excluded columns would no longer hold."
+        .formatted(table.name(), other);
   }
 
   private static String notice(TableName table, Problem why) {

@@ -70,6 +70,20 @@ class ChangedReplicationTest extends TwoDatabases {
 
   @Test
   @Tag("soak")
+  void aTableThatComesBackIsLoadedAloneAndLosesWhatOthersWrote() {
+    catchUp("a,b");
+    catchUp("a");
+    source.execute("UPDATE b SET n = 2; INSERT INTO a VALUES (2)");
+    target.execute("INSERT INTO b VALUES (-1)");
+
+    catchUp("a,b");
+
+    assertCopied("a", "b");
+    assertThat(ranges).hasValue(3);
+  }
+
+  @Test
+  @Tag("soak")
   void aRequestWaitsInTheTargetForTheNextRun() {
     catchUp("a,b");
     target.execute("DELETE FROM b");

@@ -138,6 +138,35 @@ class LaterTablesTest extends TwoDatabases {
 
   @Test
   @Tag("soak")
+  void norDoesOneWhoseNameAnotherHasTaken() {
+    String create =
+        "CREATE TABLE %1$s (id int PRIMARY KEY, ssn text); INSERT INTO %1$s VALUES (%2$d, 'x')";
+    source.execute(create.formatted("people", 1), create.formatted("people_first", 2));
+    Replication.Builder builder = replication("public.*").excludeColumns("people.ssn").once();
+    builder.build().run();
+    assertCopied("people_first");
+
+    source.execute(
+        "ALTER TABLE people RENAME TO people_old",
+        create.formatted("people", 3),
+        create.formatted("_people_new", 4),
+        create.formatted("salespeople", 5),
+        "CREATE TABLE people_tags (id int PRIMARY KEY)");
+    builder.build().run();
+
+    assertThat(rows(target, "people")).containsExactly("(3)");
+    assertThat(rows(target, "people_old")).isEmpty();
+    assertThat(rows(target, "_people_new")).isEmpty();
+    assertCopied("salespeople", "people_tags");
+    assertThat(status(target.address())).contains("public.people_old may be people under a new");
+
+    builder.excludeColumns("people_old.ssn").tables("_people_new").build().run();
+    assertThat(rows(target, "people_old")).containsExactly("(1)");
+    assertCopied("_people_new");
+  }
+
+  @Test
+  @Tag("soak")
   void aMySqlDatabaseIsFollowedWithItsFiltersAndExcludedColumns() {
     try (MySqlDatabase mysql = MySqlServer.shared().newDatabase()) {
       String columns = " (id int PRIMARY KEY, ssn text, region enum('eu', 'us'))";
@@ -217,7 +246,7 @@ class LaterTablesTest extends TwoDatabases {
     source.execute(
         "CREATE TABLE b (id int PRIMARY KEY); INSERT INTO b VALUES (1), (2); CREATE TABLE c (id int)");
     once.run();
-    assertThat(TopicTable.rows(kafka, prefix + "public.b")).containsExactly(Map.of("id", "2"));
+    assertThat(TopicTable.rows(kafka, prefix + "b")).containsExactly(Map.of("id", "2"));
     assertThat(status(address)).contains("public.c", "REPLICA IDENTITY FULL");
   }
 }
