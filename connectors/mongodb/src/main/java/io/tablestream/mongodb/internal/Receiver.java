@@ -88,7 +88,11 @@ final class Receiver implements AutoCloseable {
 
   /** Reads until a drop or a rename ends the cursor, and returns the token to go on after. */
   private BsonDocument follow(BsonDocument from) {
-    Scope scope = Scope.of(names);
+    // While a star means no collection, any stream that the user may open moves the position.
+    Scope scope =
+        names.isEmpty()
+            ? new Rights(server).anyWatchable().orElse(Scope.of(names))
+            : Scope.of(names);
     from.append("fullDocument", new BsonString("whenAvailable"))
         .append(
             "fullDocumentBeforeChange",
