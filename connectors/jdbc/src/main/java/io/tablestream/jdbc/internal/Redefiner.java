@@ -1,6 +1,7 @@
 package io.tablestream.jdbc.internal;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.cut.Cut;
 import io.tablestream.internal.edit.Fit;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Column;
@@ -92,7 +93,8 @@ final class Redefiner {
       TableName name = change.name();
       if (advance.shapes().containsKey(name)) {
         try {
-          alter(given.getOrDefault(name, change.after()), change, loaded.contains(name));
+          Cut cut = Cut.of(advance.shapes().get(name));
+          alter(given.getOrDefault(name, change.after()), change, cut, loaded.contains(name));
         } catch (SQLException e) {
           throw database.explain(e, "alter the table " + run.targetOf(name));
         }
@@ -112,7 +114,7 @@ final class Redefiner {
             .formatted(run.targetOf(table)));
   }
 
-  private void alter(Table table, Redefinition change, boolean loads) throws SQLException {
+  private void alter(Table table, Redefinition change, Cut cut, boolean loads) throws SQLException {
     TableName name = table.name();
     Layout found = Layout.of(sql, dialect, table, run);
     if (!found.exists()) {
@@ -128,14 +130,14 @@ final class Redefiner {
       stored.setTrail(name, trailOf(alteration).adding(WITNESS));
       sql.execute(
           "ALTER TABLE %s ADD COLUMN %s int".formatted(dialect.name(sql, alteration.name()), WITNESS));
-      alter(table, change, loads);
+      alter(table, change, cut, loads);
       return;
     }
     Map<String, String> fills = loads ? Map.of() : fills(alteration.now(), change);
     if (dialect.commitsAtDdl() && alteration.needsEmptyTable()) {
       successors.put(name, StageTable.scratch(run.name(), "next", name));
     }
-    keepRemnants(alteration);
+    keepRemnants(alteration, change.dropped().stream().filter(cut::hides).toList());
     if (alteration.altersTable()) {
       make(alteration, fills);
       FailurePoint.TABLE_ALTERED.pass();
@@ -266,9 +268,17 @@ final class Redefiner {
 
   /** Sees to it that a load leaves the rows of a table their values in its own columns. */
   void keepRemnants(Alteration alteration) throws SQLException {
+    keepRemnants(alteration, List.of());
+  }
+
+  /** Takes the columns that are excluded from now on, whose values must go. */
+  private void keepRemnants(Alteration alteration, List<Column> excluded) throws SQLException {
+    Set<String> gone =
+        excluded.stream().map(each -> dialect.fold(each.name())).collect(Collectors.toSet());
     TableName successor = successors.get(alteration.now().table().name());
     afterStages.add(
         Remnants.of(sql, dialect, alteration)
+            .without(column -> gone.contains(dialect.fold(column)))
             .putAside(
                 sql,
                 dialect,

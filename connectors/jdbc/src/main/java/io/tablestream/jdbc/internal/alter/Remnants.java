@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 
 /**
  * The values of the columns that only the target has, such as those that the source has dropped. A
@@ -52,6 +53,13 @@ public record Remnants(Alteration change, Map<String, String> key, Map<String, S
                 unique -> unique.stream().map(written::get).allMatch(now.keyNames()::contains)))
         .ifPresent(unique -> unique.forEach(name -> key.put(written.get(name), name)));
     return new Remnants(change, key, values);
+  }
+
+  /** Returns them less some columns, which are asked for by their names before the change. */
+  public Remnants without(Predicate<String> columns) {
+    Map<String, String> left = new LinkedHashMap<>(values);
+    left.values().removeIf(columns);
+    return new Remnants(change, key, left);
   }
 
   private static String rows(Sql sql, Dialect dialect, Alteration change) throws SQLException {
