@@ -70,6 +70,21 @@ class KeptTablesTest extends TwoDatabases {
   }
 
   @Test
+  @Tag("soak")
+  void tablesThatAreKeptFromTwoSnapshotsTakeEachChangeOnce() {
+    source.execute("CREATE TABLE c AS TABLE a; ALTER TABLE c REPLICA IDENTITY FULL");
+    stopAfterOneTable(inTurn("a,b,c"));
+    source.execute(WRITE);
+    Interruption second = stopAfterOneTable(inTurn("a,b,c"));
+    source.execute(WRITE);
+
+    catchUp("a,b,c");
+
+    assertCopied("a", "b", "c");
+    assertThat(second.ranges()).isEqualTo(3);
+  }
+
+  @Test
   void aLoadThatFailsInItsCommitReadsNothingAgain() {
     AtomicInteger ranges = new AtomicInteger();
     FailurePoint.RANGE_READ.arm(ranges::incrementAndGet);
