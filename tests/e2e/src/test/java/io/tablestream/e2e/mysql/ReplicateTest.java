@@ -144,6 +144,24 @@ class ReplicateTest {
     }
   }
 
+  @Test
+  @Tag("soak")
+  void thePositionOfIdleTablesMovesWhileAnotherDatabaseIsWritten() {
+    source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+    try (MySqlDatabase busy = source.server().newDatabase();
+        ReplicationJob job = replication().build().start()) {
+      await(job.client(), "t", "1");
+      busy.execute("CREATE TABLE noise (n int)", "INSERT INTO noise VALUES (1), (2)");
+      String applied = "SELECT gtid_subset('" + busy.lines("SELECT @@gtid_executed").get(0);
+
+      MiniFlink.eventually(
+          job.client(),
+          () ->
+              assertThat(source.lines(applied + "', '" + appliedGtids() + "')"))
+                  .containsExactly("1"));
+    }
+  }
+
   private String appliedGtids() {
     Address address = new Address(target.address());
     try (Target copy = Connector.of(address).target(address, notice -> {})) {
