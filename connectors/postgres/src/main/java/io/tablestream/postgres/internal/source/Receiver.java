@@ -223,6 +223,10 @@ final class Receiver implements AutoCloseable {
       stream.setFlushedLSN(LogSequenceNumber.valueOf(lsn));
       stream.setAppliedLSN(LogSequenceNumber.valueOf(lsn));
       stream.forceUpdateStatus();
+      // With a flush position, a shutdown would wait for the target, and so would every commit
+      // where synchronous_standby_names has a star.
+      stream.setFlushedLSN(LogSequenceNumber.INVALID_LSN);
+      stream.forceUpdateStatus();
       confirmed = lsn;
     }
   }
