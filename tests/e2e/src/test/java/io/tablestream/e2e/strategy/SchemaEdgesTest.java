@@ -66,17 +66,19 @@ class SchemaEdgesTest extends WithSchemaChanges {
         .containsExactly("1|10|7|then", "1|11|7|now", "2|20|7|then", "2|20|8|now");
 
     assertThatThrownBy(
-            () -> once("ALTER TABLE t ALTER n TYPE bigint, ALTER b TYPE int USING k, DROP gone"))
+            () ->
+                once(
+                    "ALTER TABLE t ALTER n TYPE bigint, ALTER gone TYPE date USING DATE '2020-01-01' + k, DROP b"))
         .hasMessageContaining("--reload");
     replication().reload("t").once().build().run();
-    assertThat(rig.target().lines("SELECT k, n, b_old, b FROM public.t"))
+    assertThat(rig.target().lines("SELECT k, n, gone_old, gone FROM public.t"))
         .containsExactly(
-            "1|10|x|<null>",
-            "1|11|<null>|1",
-            "1|11|x|<null>",
-            "2|20|<null>|2",
-            "2|20|y|<null>",
-            "2|20|y|<null>");
+            "1|10|5|<null>",
+            "1|11|5|<null>",
+            "1|11|<null>|2020-01-02",
+            "2|20|6|<null>",
+            "2|20|6|<null>",
+            "2|20|<null>|2020-01-03");
     assertEqual(comparison());
   }
 

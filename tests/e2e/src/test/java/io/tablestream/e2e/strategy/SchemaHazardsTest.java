@@ -105,6 +105,22 @@ class SchemaHazardsTest extends WithSchemaChanges {
   }
 
   @Test
+  void inDuckDbChangesThatAreAppliedOneByOneTakeNoJsonColumnForAnAlias() {
+    open(Database.DUCKDB, "strategy=merge");
+    String json = "json DEFAULT '{\"c0\": 2, \"op\": \"W\"}'";
+    rig.prepareTarget(
+        "CREATE TABLE public.t (id int PRIMARY KEY, a int UNIQUE, gone int, own int, s json, t json, b json)");
+    once("ALTER TABLE t DROP b, ADD s %1$s, ADD t %1$s, ADD b %1$s".formatted(json));
+    once(
+        "UPDATE t SET gone = 0 WHERE id = 1; UPDATE t SET id = 4 WHERE id = 1",
+        "DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (3, 30, 7)");
+
+    assertThat(rig.target().lines("SELECT id, a, gone FROM public.t"))
+        .containsExactly("3|30|7", "4|10|0");
+    assertEqual(comparison());
+  }
+
+  @Test
   void aGeneratedColumnFollowsItsExpression() {
     open(Database.POSTGRES, "on_schema_change=sync_all_columns");
     once("ALTER TABLE t ADD twice int GENERATED ALWAYS AS (a * 2) STORED");
