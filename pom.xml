@@ -281,6 +281,10 @@
           <configuration>
             <!-- log4j-core carries an annotation processor that we have no use for. -->
             <proc>none</proc>
+            <compilerArgs>
+              <!-- Otherwise each new shape of a + on strings costs milliseconds at its first use. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -416,7 +420,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <failOnWarning>${tablestream.strict}</failOnWarning>
-                  <compilerArgs>
+                  <compilerArgs combine.children="append">
                     <arg>-Xlint:rawtypes,unchecked</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

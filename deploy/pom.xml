@@ -117,6 +117,19 @@
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- For a quicker start: see EmbeddedFlink. The jar holds all that it needs. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-rpc-akka</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-api</artifactId>

@@ -1,6 +1,9 @@
 package io.tablestream.jobs.internal;
 
 import java.time.Duration;
+import java.util.ServiceLoader;
+import org.apache.flink.runtime.rpc.RpcSystem;
+import org.apache.flink.util.Reference;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -41,7 +44,17 @@ public final class EmbeddedFlink extends MiniCluster {
   private @Nullable WebMonitorEndpoint<RestfulGateway> rest;
 
   public EmbeddedFlink(MiniClusterConfiguration configuration) {
-    super(configuration);
+    super(configuration, () -> Reference.owned(rpcSystem(configuration.getConfiguration())));
+  }
+
+  /**
+   * Flink unpacks its RPC library into a class loader of its own, which no class-data archive
+   * covers. The launcher has it on the class path instead.
+   */
+  private static RpcSystem rpcSystem(Configuration configuration) {
+    return ServiceLoader.load(RpcSystem.class, EmbeddedFlink.class.getClassLoader())
+        .findFirst()
+        .orElseGet(() -> RpcSystem.load(configuration));
   }
 
   /** Returns what goes under the user's options. */

@@ -68,6 +68,9 @@ final class Applier {
   /** The load tables that it has read, and cannot drop without committing. */
   private final List<String> spent = new ArrayList<>();
 
+  /** How many rows each load has. */
+  private final Map<TableName, Long> loadRows = new HashMap<>();
+
   /** The loads that it takes over from earlier attempts. */
   private Map<TableName, Loads.Finished> kept = Map.of();
 
@@ -199,6 +202,7 @@ final class Applier {
       if (found != rows) {
         throw Unusable.rows(table.name(), rows, found);
       }
+      loadRows.put(table.name(), rows);
       if (requireNonNull(writing.get(table.name())).creates()) {
         Layout planned = Layout.of(sql, dialect, table, run);
         if (planned.exists()) {
@@ -278,10 +282,11 @@ final class Applier {
       if (!layout.isCopy()) {
         on(sql, "load", layout, inner -> strategy(sql, layout).load(load, loadMicros));
       } else if (!truncated.contains(layout.table().name())) {
+        long rows = requireNonNull(loadRows.get(layout.table().name()));
         String insert =
             "INSERT INTO %1$s (%2$s) %3$s SELECT %2$s FROM %4$s"
                 .formatted(name(sql, layout), layout.columnList(), dialect.overriding(), load);
-        on(sql, "load", layout, inner -> sql.execute(insert));
+        on(sql, "load", layout, inner -> dialect.fill(sql, layout, rows, filled -> sql.execute(insert)));
       }
       if (dialect.commitsAtDdl()) {
         spent.add(load);

@@ -131,6 +131,11 @@ public interface Dialect {
   /** Creates a planned table with its key, and runs the step that fills it. */
   void create(Sql sql, Layout layout, Sql.Step fill) throws SQLException;
 
+  /** Runs the step that puts a load of so many rows into a table that was there before. */
+  default void fill(Sql sql, Layout layout, long rows, Sql.Step insert) throws SQLException {
+    insert.run(sql);
+  }
+
   /** Adds values of a source table to its stage or its load table. */
   Bulk bulk(Sql sql, TableName into, List<String> columns, Table source) throws SQLException;
 
@@ -180,6 +185,11 @@ public interface Dialect {
 
   /** Lets the planner know what a stage holds now. */
   default void analyze(Sql sql, String stage) throws SQLException {}
+
+  /** Runs a statement that finds the target's row for each of a stage's, which come in key order. */
+  default void joinByKey(Sql sql, String statement) throws SQLException {
+    sql.execute(statement);
+  }
 
   /** Runs joins that no index serves, and for which a misjudged nested loop would take hours. */
   default void joinByHash(Sql sql, Sql.Step step) throws SQLException {

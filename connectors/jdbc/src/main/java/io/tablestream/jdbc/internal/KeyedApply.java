@@ -22,7 +22,7 @@ final class KeyedApply {
         query.layout().slots().stream()
             .filter(slot -> !key.contains(slot) || !slot.column().kind().hasOneSpelling())
             .toList();
-    sql.execute(
+    query.dialect().joinByKey(sql,
         """
         MERGE INTO %s AS t USING (%s) AS s ON %s
         WHEN MATCHED AND s.op <> 'W' THEN DELETE
@@ -43,7 +43,7 @@ final class KeyedApply {
 
   void reinsert() throws SQLException {
     resolveUnchanged(true);
-    sql.execute(
+    query.dialect().joinByKey(sql,
         "DELETE FROM %s AS t USING %s AS s WHERE %s AND %s"
             .formatted(query.target(), query.stage(), query.live("s"), query.sameKey("s")));
     sql.execute("%s FROM (%s) AS s WHERE s.op = 'W'".formatted(query.insert(), latest()));

@@ -1,5 +1,6 @@
 package io.tablestream.postgres.internal;
 
+import java.io.BufferedInputStream;
 import io.tablestream.jdbc.internal.Watchdog;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,8 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // The other socket has its own locks.
 public final class WatchedSocket extends Socket {
+  /** The driver by itself asks the kernel for 8 kB at a time. */
+  private static final int READ_BYTES = 64 * 1024;
+
   private final Socket socket = SocketChannel.open().socket();
   private final Watchdog watchdog = new Watchdog();
+  private @Nullable InputStream input;
 
   WatchedSocket() throws IOException {
     super((SocketImpl) null);
@@ -30,9 +35,12 @@ public final class WatchedSocket extends Socket {
   }
 
   @Override
-  public InputStream getInputStream() throws IOException {
+  public synchronized InputStream getInputStream() throws IOException {
     watchdog.requireUncut();
-    return watchdog.watch(socket.getInputStream());
+    if (input == null) {
+      input = new BufferedInputStream(watchdog.watch(socket.getInputStream()), READ_BYTES);
+    }
+    return input;
   }
 
   @Override

@@ -1,5 +1,11 @@
 package io.tablestream.deploy.internal.launcher;
 
+import io.tablestream.deploy.internal.cli.TableStreamCommand;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.List;
+import java.io.PrintWriter;
+import java.io.File;
 import io.tablestream.deploy.internal.print.Format;
 import io.tablestream.deploy.internal.print.Printer;
 import io.tablestream.deploy.internal.script.Runner;
@@ -18,7 +24,7 @@ import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.util.FileUtils;
 
 /**
- * A trivial job with a source, a shuffle, a sink and checkpoints, and a few statements. The
+ * A trivial job with a source, a shuffle, a sink and checkpoints, a command and a few statements. The
  * launcher notes which classes they load, and puts those into its class-data archive.
  */
 public final class Rehearsal {
@@ -30,6 +36,9 @@ public final class Rehearsal {
       WHERE UPPER(a.s) != 'B' GROUP BY a.s ORDER BY 1 LIMIT 5;
       """;
 
+  private static final List<String> UNREHEARSED =
+      List.of("io/tablestream/", "org/postgresql/", "org/apache/flink/streaming/runtime/operators/sink/");
+
   private Rehearsal() {}
 
   public static void main(String[] args) throws Exception {
@@ -38,6 +47,30 @@ public final class Rehearsal {
     flink.fromSequence(1, 1000).keyBy(number -> number % 2).sinkTo(new DiscardingSink<>());
     flink.execute("rehearsal");
     runStatements();
+    TableStreamCommand.execute(
+        new String[] {"replicate", "--help"},
+        Writer.nullWriter(),
+        new PrintWriter(Writer.nullWriter()));
+    loadWhatNeedsAServer();
+  }
+
+  private static void loadWhatNeedsAServer() throws IOException {
+    for (String path : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      try (JarFile jar = new JarFile(path)) {
+        jar.stream()
+            .map(JarEntry::getName)
+            .filter(name -> name.endsWith(".class") && UNREHEARSED.stream().anyMatch(name::startsWith))
+            .forEach(name -> load(name.substring(0, name.lastIndexOf('.')).replace('/', '.')));
+      }
+    }
+  }
+
+  private static void load(String name) {
+    try {
+      Class.forName(name, false, Rehearsal.class.getClassLoader());
+    } catch (ClassNotFoundException | LinkageError optional) {
+      System.err.println("Left out: " + optional);
+    }
   }
 
   /** If they fail, the archive only lacks their classes. */

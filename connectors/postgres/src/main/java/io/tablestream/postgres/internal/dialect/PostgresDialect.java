@@ -204,6 +204,11 @@ public final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public void fill(Sql sql, Layout layout, long rows, Sql.Step insert) throws SQLException {
+    LateIndexes.fill(sql, layout.target().name(), rows, insert);
+  }
+
+  @Override
   public Bulk bulk(Sql sql, TableName into, List<String> columns, Table source)
       throws SQLException {
     return new CopyBulk(sql, into, columns, source.binary());
@@ -212,6 +217,24 @@ public final class PostgresDialect implements Dialect {
   @Override
   public void analyze(Sql sql, String stage) throws SQLException {
     sql.execute("ANALYZE " + stage);
+  }
+
+  /**
+   * The planner takes look-ups for random reads. In key order they are not, and a hash join over the
+   * whole target takes twice their time even for a tenth of its rows. The costs also keep a merge
+   * join from reading the whole index, yet leave it for where no index serves.
+   */
+  @Override
+  public void joinByKey(Sql sql, String statement) throws SQLException {
+    sql.execute(
+        """
+        SET LOCAL enable_hashjoin = off; SET LOCAL random_page_cost = 1;
+        SET LOCAL cpu_index_tuple_cost = 0.1;
+        %s;
+        SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL random_page_cost TO DEFAULT;
+        SET LOCAL cpu_index_tuple_cost TO DEFAULT
+        """
+            .formatted(statement));
   }
 
   @Override

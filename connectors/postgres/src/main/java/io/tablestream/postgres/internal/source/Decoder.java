@@ -158,6 +158,9 @@ final class Decoder {
       throw doubt(table, "had another key or replica identity for a time");
     }
     byte tuple = message.get();
+    if (type == 'U' && tuple == 'O' && !request.oldRows() && relation.skipOldRow(message)) {
+      tuple = 'N';
+    }
     byte[] first = read(relation, message, tuple == 'K');
     if (type == 'I') {
       emit(table, RowChange.Op.INSERT, first, null, out);

@@ -2,6 +2,7 @@ package io.tablestream.postgres.internal.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowBuilder;
@@ -35,6 +36,7 @@ final class LogRelation {
   private final Map<Integer, Set<ByteBuffer>> labels = new HashMap<>();
   private boolean hasEnumArrays;
   private final int[] starts;
+  private final int[] oldStarts;
   private final boolean[] isKey;
 
   /**
@@ -49,10 +51,12 @@ final class LogRelation {
     text(message); // The schema and the name: the OID decides.
     text(message);
     full = message.get() == 'f';
-    starts = new int[message.getShort()];
+    int count = message.getShort();
+    starts = new int[count + 1];
+    oldStarts = new int[count + 1];
     List<Lineage.Logged> logged = new ArrayList<>();
     Set<Integer> identity = new HashSet<>();
-    for (int i = 0; i < starts.length; i++) {
+    for (int i = 0; i < count; i++) {
       if ((message.get() & 1) != 0) {
         identity.add(i);
       }
@@ -202,18 +206,9 @@ final class LogRelation {
    * @param keyOnly whether the tuple's NULLs outside the key stand for values that it lacks
    */
   byte[] read(ByteBuffer message, boolean keyOnly, RowBuilder row) {
-    if (message.getShort() != starts.length) {
-      throw new IllegalStateException(
-          "The log holds a row of " + table.name() + " with other columns than it has announced");
-    }
-    for (int i = 0; i < starts.length; i++) {
-      starts[i] = message.position();
-      byte form = message.get();
-      if (form == 't' || form == 'b') {
-        int length = message.getInt();
-        message.position(message.position() + length);
-      }
-    }
+    byte[] bytes = message.array();
+    int offset = message.arrayOffset();
+    message.position(split(bytes, offset + message.position(), starts) - offset);
     row.begin(inTuple.length);
     for (int column = 0; column < inTuple.length; column++) {
       if (keyOnly && !isKey[column]) {
@@ -221,18 +216,65 @@ final class LogRelation {
       } else if (inTuple[column] == Lineage.ABSENT) {
         row.copy(standIns[column], 0);
       } else {
-        copy(message, starts[inTuple[column]], row);
+        copy(bytes, starts[inTuple[column]], row);
       }
     }
     return row.take();
   }
 
-  private void copy(ByteBuffer message, int start, RowBuilder row) {
-    byte form = message.get(start);
+  /**
+   * Moves from an update's old tuple to its new one, if the old one adds nothing: the key stays, and
+   * no value is left out as unchanged. Returns whether it did.
+   */
+  boolean skipOldRow(ByteBuffer message) {
+    if (!table.isKeyed() || !labels.isEmpty() || hasEnumArrays) {
+      return false;
+    }
+    byte[] bytes = message.array();
+    int offset = message.arrayOffset();
+    int newTuple = split(bytes, offset + message.position(), oldStarts) + 1; // After its 'N'.
+    split(bytes, newTuple, starts);
+    for (int column = 0; column < inTuple.length; column++) {
+      int at = inTuple[column];
+      if (at != Lineage.ABSENT
+          && (bytes[starts[at]] == 'u'
+              || (isKey[column]
+                  && !Arrays.equals(
+                      bytes,
+                      oldStarts[at],
+                      oldStarts[at + 1],
+                      bytes,
+                      starts[at],
+                      starts[at + 1])))) {
+        return false;
+      }
+    }
+    message.position(newTuple - offset);
+    return true;
+  }
+
+  /** Notes where each of a tuple's values starts, and after those its end, which it returns. */
+  private int split(byte[] bytes, int tuple, int[] values) {
+    int count = values.length - 1;
+    if (((bytes[tuple] & 0xff) << Byte.SIZE | (bytes[tuple + 1] & 0xff)) != count) {
+      throw new IllegalStateException(
+          "The log holds a row of " + table.name() + " with other columns than it has announced");
+    }
+    int at = tuple + Short.BYTES;
+    for (int i = 0; i < count; i++) {
+      values[i] = at;
+      at = bytes[at] == 't' || bytes[at] == 'b' ? Rows.next(bytes, at + 1) : at + 1;
+    }
+    values[count] = at;
+    return at;
+  }
+
+  private void copy(byte[] bytes, int start, RowBuilder row) {
+    byte form = bytes[start];
     if (form == 'u' || form == 'n') {
       row.length(form == 'n' ? Rows.NULL : Rows.UNKNOWN);
     } else if ((form == 'b') == table.binary()) {
-      row.copy(message.array(), message.arrayOffset() + start + 1);
+      row.copy(bytes, start + 1);
     } else {
       throw new IllegalStateException(
           "The log holds a value of " + table.name() + " in the form '" + (char) form + "'");

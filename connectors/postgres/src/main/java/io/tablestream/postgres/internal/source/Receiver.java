@@ -37,6 +37,8 @@ final class Receiver implements AutoCloseable {
 
   private static final int WORTH_READING = 16 * 1024;
   private static final Duration GATHER = Duration.ofMillis(1);
+  private static final Duration GATHER_ON_LOOPBACK = Duration.ofMillis(10);
+  private static final int WINDOW_ON_LOOPBACK = 32 * 1024;
   private static final Duration LONGEST_IDLE = Duration.ofMillis(20);
 
   /**
@@ -151,6 +153,7 @@ final class Receiver implements AutoCloseable {
     long told = 0;
     long idleMillis = 0;
     long nextAsk = System.nanoTime();
+    Duration gathering = narrowWindow() ? GATHER_ON_LOOPBACK : GATHER;
     watchdog.beginWait();
     while (true) {
       confirm();
@@ -160,7 +163,7 @@ final class Receiver implements AutoCloseable {
       }
       List<ByteBuffer> messages = new ArrayList<>();
       int bytes = 0;
-      int wanted = gather();
+      int wanted = gather(gathering);
       ByteBuffer message;
       do {
         message = stream.readPending();
@@ -189,17 +192,35 @@ final class Receiver implements AutoCloseable {
   }
 
   /**
+   * On loopback the server's process also does the receiving of each packet, which costs it more
+   * than decoding does. Behind a full window its messages join into large packets. Over a network
+   * a narrow window would limit the rate instead. Returns whether it was narrowed.
+   */
+  private boolean narrowWindow() throws SQLException {
+    Socket socket = connection.socket();
+    if (socket == null || !socket.getInetAddress().isLoopbackAddress()) {
+      return false;
+    }
+    try {
+      socket.setReceiveBufferSize(WINDOW_ON_LOOPBACK);
+      return true;
+    } catch (IOException e) {
+      throw new SQLException("The connection is lost.", "08006", e);
+    }
+  }
+
+  /**
    * Returns how many bytes to read now. The server sends each message by itself, and waking for
    * each costs both sides more than decoding does, so a trickle is left to gather first.
    */
-  private int gather() throws SQLException {
+  private int gather(Duration pause) throws SQLException {
     Socket socket = connection.socket();
     try {
       if (socket == null) {
         return CHUNK_BYTES;
       }
       if (socket.getInputStream().available() < WORTH_READING) {
-        LockSupport.parkNanos(GATHER.toNanos());
+        LockSupport.parkNanos(pause.toNanos());
       }
       return Math.max(WORTH_READING, Math.min(socket.getInputStream().available(), CHUNK_BYTES));
     } catch (IOException e) {
