@@ -24,7 +24,7 @@ public final class RowBuilder {
   /** Adds a field that has no bytes, or the length that the next raw bytes make up. */
   public void length(int length) {
     reserve(Integer.BYTES);
-    Rows.INT.set(bytes, size, length);
+    Rows.setLength(bytes, size, length);
     size += Integer.BYTES;
   }
 
@@ -49,7 +49,7 @@ public final class RowBuilder {
 
   /** Sets the length of the field that was started at {@code field} to reach the buffer's end. */
   public void endField(int field) {
-    Rows.INT.set(bytes, field, size - Rows.value(field));
+    Rows.setLength(bytes, field, size - Rows.value(field));
   }
 
   public void raw(int oneByte) {

@@ -2,9 +2,7 @@ package io.tablestream.internal.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +22,21 @@ public final class Rows {
   /** How far a row's first field is from the row's start. */
   public static final int FIRST = Short.BYTES;
 
-  static final VarHandle INT =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-
   private Rows() {}
 
   public static int length(byte[] rows, int field) {
-    return (int) INT.get(rows, field);
+    // A VarHandle takes several times as long until the optimizing compiler has been at it.
+    return rows[field] << 24
+        | (rows[field + 1] & 0xff) << 16
+        | (rows[field + 2] & 0xff) << 8
+        | (rows[field + 3] & 0xff);
+  }
+
+  static void setLength(byte[] rows, int field, int length) {
+    rows[field] = (byte) (length >> 24);
+    rows[field + 1] = (byte) (length >> 16);
+    rows[field + 2] = (byte) (length >> 8);
+    rows[field + 3] = (byte) length;
   }
 
   /** Returns where a field's bytes start. */
@@ -73,6 +79,33 @@ public final class Rows {
       selected.copy(row, field(row, 0, indexes.get(i)));
     }
     return selected.take();
+  }
+
+  /**
+   * Returns a hash of the given fields. That of {@link Arrays#hashCode(byte[])} would give millions
+   * of consecutive binary numbers only some ten thousand values.
+   */
+  public static int hash(byte[] row, List<Integer> indexes) {
+    long hash = 0;
+    for (int i = 0; i < indexes.size(); i++) {
+      int field = field(row, 0, indexes.get(i));
+      for (int at = field, end = next(row, field); at < end; at++) {
+        hash = (hash + row[at] + 1) * 0x9E3779B97F4A7C15L;
+      }
+    }
+    return (int) (hash >>> Integer.SIZE);
+  }
+
+  /** Returns whether two rows have the same bytes in the given fields. */
+  public static boolean agree(byte[] one, byte[] other, List<Integer> indexes) {
+    for (int i = 0; i < indexes.size(); i++) {
+      int here = field(one, 0, indexes.get(i));
+      int there = field(other, 0, indexes.get(i));
+      if (!Arrays.equals(one, here, next(one, here), other, there, next(other, there))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Returns the row with each unknown value taken from an older image of it. */

@@ -8,9 +8,8 @@ import io.tablestream.internal.spi.StageRow;
 import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
 import io.tablestream.internal.support.Fatal;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -26,17 +25,38 @@ final class Netting {
   /** Roughly what the objects around one row's bytes take. */
   private static final int ROW_OVERHEAD = 200;
 
-  /**
-   * A key's latest row.
-   *
-   * @param needsOrder whether it is right only if the key's changes arrived in order
-   */
-  private record Entry(StageRow row, boolean needsOrder) {}
+  /** A key's latest row, by which it is also found. */
+  private final class Entry {
+    private final int hash;
+    private StageRow row;
+
+    /** Whether the row is right only if the key's changes arrived in order. */
+    private boolean needsOrder;
+
+    Entry(StageRow row, boolean needsOrder) {
+      this.hash = Rows.hash(row.row(), table.key());
+      this.row = row;
+      this.needsOrder = needsOrder;
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Entry that && Rows.agree(row.row(), that.row.row(), table.key());
+    }
+  }
 
   private final Table table;
   private final boolean byKey;
   private final boolean isCopy;
-  private final Map<ByteBuffer, Entry> latest = new HashMap<>();
+  
+  /** In the order of arrival, which is that in memory too. */
+  private final Map<Entry, Entry> latest = new LinkedHashMap<>();
+
   private final List<StageRow> settled = new ArrayList<>();
   private long changes;
   private @Nullable Order truncate;
@@ -68,34 +88,33 @@ final class Netting {
       settled.add(row);
       return size(row);
     }
-    ByteBuffer key = ByteBuffer.wrap(change.keyRow());
     boolean movedOut = change.op() == RowChange.Op.MOVE_OUT;
-    boolean needsOrder = movedOut || row.unchanged() != null;
-    Entry before = latest.get(key);
-    if (before == null) {
-      latest.put(key, new Entry(row, needsOrder));
+    Entry fresh = new Entry(row, movedOut || row.unchanged() != null);
+    Entry known = latest.putIfAbsent(fresh, fresh);
+    if (known == null) {
       return size(row);
     }
-    if (row.order().compareTo(before.row().order()) < 0) {
-      if (before.needsOrder()) {
+    StageRow before = known.row;
+    if (row.order().compareTo(before.order()) < 0) {
+      if (known.needsOrder) {
         throw new Fatal(
             "The changes of one row of " + table.name() + " reached the sink out of order.",
             "Between source and sink, keep the parallelism or use keyBy on the table's key; never rebalance.");
       }
       return 0;
     }
-    boolean wasWritten = before.row().action() == StageRow.Action.WRITE;
+    boolean wasWritten = before.action() == StageRow.Action.WRITE;
+    known.row = row;
+    known.needsOrder = fresh.needsOrder;
     if (movedOut && wasWritten) {
       // The row's new key, perhaps at another writer, will take its unchanged values from here.
-      settled.add(before.row());
-      latest.put(key, new Entry(row, true));
+      settled.add(before);
       return size(row);
     }
     if (wasWritten && row.unchanged() != null && change.origin() == null) {
-      row = fill(row, before.row());
+      known.row = fill(row, before);
     }
-    latest.put(key, new Entry(row, needsOrder));
-    return size(row) - size(before.row());
+    return size(known.row) - size(before);
   }
 
   /** Keeps a change as a row. Its unchanged values are found here, where that is cheap. */
@@ -105,10 +124,10 @@ final class Netting {
       settled.add(row);
       return size(row);
     }
-    ByteBuffer key = ByteBuffer.wrap(change.keyRow());
-    Entry before = latest.get(key);
-    if (before != null) {
-      StageRow earlier = before.row();
+    Entry fresh = new Entry(row, false);
+    Entry known = latest.putIfAbsent(fresh, fresh);
+    if (known != null) {
+      StageRow earlier = known.row;
       settled.add(earlier);
       if (row.unchanged() != null
           && change.origin() == null
@@ -116,8 +135,8 @@ final class Netting {
           && earlier.order().compareTo(row.order()) < 0) {
         row = fill(row, earlier);
       }
+      known.row = row;
     }
-    latest.put(key, new Entry(row, false));
     return size(row);
   }
 
@@ -148,7 +167,7 @@ final class Netting {
   /** Stages what is held, and returns what the committer must know of it. */
   Staged stage(Stages stages, long batch) {
     List<StageRow> rows = new ArrayList<>(settled);
-    latest.values().forEach(entry -> rows.add(entry.row()));
+    latest.values().forEach(entry -> rows.add(entry.row));
     boolean removes = false;
     SortedSet<Integer> unchanged = new TreeSet<>();
     for (StageRow row : rows) {

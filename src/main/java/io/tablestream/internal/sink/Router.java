@@ -2,6 +2,7 @@ package io.tablestream.internal.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Event;
 import io.tablestream.internal.model.LoadRows;
@@ -11,7 +12,6 @@ import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.support.Checkpoints;
 import io.tablestream.internal.support.Fatal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -111,7 +111,7 @@ public final class Router<T> extends AbstractStreamOperator<Parcel>
     private int writerOf(RowChange change) {
       // A TRUNCATE and the rows of a multiset are ordered in the target, so any writer will do.
       boolean byKey = change.definition().isKeyed() && !change.isTruncate();
-      int hash = byKey ? Arrays.hashCode(change.keyRow()) : change.table().hashCode();
+      int hash = byKey ? Rows.hash(change.row(), change.definition().key()) : change.table().hashCode();
       return MathUtils.murmurHash(hash) % writers;
     }
 

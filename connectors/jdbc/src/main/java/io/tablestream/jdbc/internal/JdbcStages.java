@@ -90,27 +90,38 @@ final class JdbcStages implements Stages {
           }
           int[] fields = new int[table.columns().size()];
           boolean isCopy = run.copies(table);
+          boolean takesAll = isCopy && stage.values().size() == fields.length;
           try (Bulk bulk = dialect.bulk(sql, stage.name(), stage.columns(), table)) {
             for (StageRow row : rows) {
               bulk.beginRow();
               addControl(bulk, table, stage, batch, row, isCopy);
-              boolean empty = row.op() == RowChange.Op.TRUNCATE;
-              if (!empty) {
-                Rows.split(row.row(), 0, fields);
-              }
-              boolean keyOnly = isCopy && table.isKeyed() && row.action() != StageRow.Action.WRITE;
-              for (Layout.Slot slot : stage.values()) {
-                if (empty || (keyOnly && !table.key().contains(slot.index()))) {
-                  bulk.add(null);
-                } else {
-                  addValue(bulk, table, slot, row.row(), fields);
-                }
+              boolean whole =
+                  takesAll && row.action() == StageRow.Action.WRITE && row.unchanged() == null;
+              if (!whole || !bulk.addFields(row.row())) {
+                addValues(bulk, table, stage, row, isCopy, fields);
               }
               bulk.endRow();
             }
             bulk.finish();
           }
         });
+  }
+
+  private void addValues(
+      Bulk bulk, Table table, Destination stage, StageRow row, boolean isCopy, int[] fields)
+      throws SQLException {
+    boolean empty = row.op() == RowChange.Op.TRUNCATE;
+    if (!empty) {
+      Rows.split(row.row(), 0, fields);
+    }
+    boolean keyOnly = isCopy && table.isKeyed() && row.action() != StageRow.Action.WRITE;
+    for (Layout.Slot slot : stage.values()) {
+      if (empty || (keyOnly && !table.key().contains(slot.index()))) {
+        bulk.add(null);
+      } else {
+        addValue(bulk, table, slot, row.row(), fields);
+      }
+    }
   }
 
   private static void addControl(

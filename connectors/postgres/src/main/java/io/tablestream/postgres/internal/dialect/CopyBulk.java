@@ -63,6 +63,14 @@ final class CopyBulk implements Bulk {
   }
 
   @Override
+  public boolean addFields(byte[] row) {
+    if (binary) {
+      buffer.raw(row, Rows.FIRST, row.length - Rows.FIRST);
+    }
+    return binary;
+  }
+
+  @Override
   public void add(long number) {
     if (binary) {
       buffer.length(Long.BYTES);
