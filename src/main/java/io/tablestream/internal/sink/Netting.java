@@ -53,7 +53,7 @@ final class Netting {
   private final Table table;
   private final boolean byKey;
   private final boolean isCopy;
-  
+
   /** In the order of arrival, which is that in memory too. */
   private final Map<Entry, Entry> latest = new LinkedHashMap<>();
 

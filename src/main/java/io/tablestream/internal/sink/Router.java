@@ -2,13 +2,13 @@ package io.tablestream.internal.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Advance;
 import io.tablestream.internal.model.Event;
 import io.tablestream.internal.model.LoadRows;
 import io.tablestream.internal.model.Parcel;
 import io.tablestream.internal.model.RowBuilder;
 import io.tablestream.internal.model.RowChange;
+import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.support.Checkpoints;
 import io.tablestream.internal.support.Fatal;
 import java.util.ArrayList;
@@ -111,7 +111,8 @@ public final class Router<T> extends AbstractStreamOperator<Parcel>
     private int writerOf(RowChange change) {
       // A TRUNCATE and the rows of a multiset are ordered in the target, so any writer will do.
       boolean byKey = change.definition().isKeyed() && !change.isTruncate();
-      int hash = byKey ? Rows.hash(change.row(), change.definition().key()) : change.table().hashCode();
+      int hash =
+          byKey ? Rows.hash(change.row(), change.definition().key()) : change.table().hashCode();
       return MathUtils.murmurHash(hash) % writers;
     }
 

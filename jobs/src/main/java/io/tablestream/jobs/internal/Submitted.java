@@ -8,6 +8,10 @@ import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.spi.Source;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.Failures;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Problem;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.DeploymentOptions;
@@ -115,7 +119,27 @@ public final class Submitted extends Started {
       release();
     }
     farewell.say(finished ? Pulse.Kind.FINISHED : Pulse.Kind.CANCELLED);
+    if (finished && spec.once()) {
+      requireNoneSkipped();
+    }
     return finished;
+  }
+
+  /** Whoever waits for a run's end takes the target for a whole copy then. */
+  private void requireNoneSkipped() {
+    List<Problem> problems = new ArrayList<>();
+    try (Target target = run.connect()) {
+      target
+          .skipped(run.name())
+          .tables()
+          .forEach(
+              (table, why) ->
+                  problems.add(
+                      new Problem(
+                          "The run has caught up without %s: %s".formatted(table, why.cause()),
+                          why.remedy())));
+    }
+    Fatal.ifAny(problems);
   }
 
   @Override

@@ -286,7 +286,11 @@ final class Applier {
         String insert =
             "INSERT INTO %1$s (%2$s) %3$s SELECT %2$s FROM %4$s"
                 .formatted(name(sql, layout), layout.columnList(), dialect.overriding(), load);
-        on(sql, "load", layout, inner -> dialect.fill(sql, layout, rows, filled -> sql.execute(insert)));
+        on(
+            sql,
+            "load",
+            layout,
+            inner -> dialect.fill(sql, layout, rows, filled -> sql.execute(insert)));
       }
       if (dialect.commitsAtDdl()) {
         spent.add(load);

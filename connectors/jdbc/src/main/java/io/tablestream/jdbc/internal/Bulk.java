@@ -12,7 +12,9 @@ public interface Bulk extends AutoCloseable {
 
   void beginRow() throws SQLException;
 
-  /** Adds all fields of a row that lacks none, if that needs no look at them; else returns false. */
+  /**
+   * Adds all fields of a row that lacks none, if that needs no look at them; else returns false.
+   */
   default boolean addFields(byte[] row) throws SQLException {
     return false;
   }

@@ -186,7 +186,9 @@ public interface Dialect {
   /** Lets the planner know what a stage holds now. */
   default void analyze(Sql sql, String stage) throws SQLException {}
 
-  /** Runs a statement that finds the target's row for each of a stage's, which come in key order. */
+  /**
+   * Runs a statement that finds the target's row for each of a stage's, which come in key order.
+   */
   default void joinByKey(Sql sql, String statement) throws SQLException {
     sql.execute(statement);
   }

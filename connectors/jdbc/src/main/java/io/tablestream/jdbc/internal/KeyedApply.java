@@ -22,30 +22,36 @@ final class KeyedApply {
         query.layout().slots().stream()
             .filter(slot -> !key.contains(slot) || !slot.column().kind().hasOneSpelling())
             .toList();
-    query.dialect().joinByKey(sql,
-        """
+    query
+        .dialect()
+        .joinByKey(
+            sql,
+            """
         MERGE INTO %s AS t USING (%s) AS s ON %s
         WHEN MATCHED AND s.op <> 'W' THEN DELETE
         %s
         WHEN NOT MATCHED AND s.op = 'W' THEN INSERT (%s) %s VALUES (%s)
         """
-            .formatted(
-                query.target(),
-                latest(),
-                query.sameKey("s"),
-                updated.isEmpty()
-                    ? ""
-                    : "WHEN MATCHED THEN UPDATE SET " + query.assignments(updated),
-                query.layout().columnList(),
-                query.dialect().overriding(),
-                query.values()));
+                .formatted(
+                    query.target(),
+                    latest(),
+                    query.sameKey("s"),
+                    updated.isEmpty()
+                        ? ""
+                        : "WHEN MATCHED THEN UPDATE SET " + query.assignments(updated),
+                    query.layout().columnList(),
+                    query.dialect().overriding(),
+                    query.values()));
   }
 
   void reinsert() throws SQLException {
     resolveUnchanged(true);
-    query.dialect().joinByKey(sql,
-        "DELETE FROM %s AS t USING %s AS s WHERE %s AND %s"
-            .formatted(query.target(), query.stage(), query.live("s"), query.sameKey("s")));
+    query
+        .dialect()
+        .joinByKey(
+            sql,
+            "DELETE FROM %s AS t USING %s AS s WHERE %s AND %s"
+                .formatted(query.target(), query.stage(), query.live("s"), query.sameKey("s")));
     sql.execute("%s FROM (%s) AS s WHERE s.op = 'W'".formatted(query.insert(), latest()));
   }
 

@@ -129,7 +129,8 @@ final class Redefiner {
       // The real ALTER drops this column as a leftover, and so shows whether it was made.
       stored.setTrail(name, trailOf(alteration).adding(WITNESS));
       sql.execute(
-          "ALTER TABLE %s ADD COLUMN %s int".formatted(dialect.name(sql, alteration.name()), WITNESS));
+          "ALTER TABLE %s ADD COLUMN %s int"
+              .formatted(dialect.name(sql, alteration.name()), WITNESS));
       alter(table, change, cut, loads);
       return;
     }

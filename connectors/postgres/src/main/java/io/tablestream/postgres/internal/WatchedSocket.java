@@ -1,7 +1,7 @@
 package io.tablestream.postgres.internal;
 
-import java.io.BufferedInputStream;
 import io.tablestream.jdbc.internal.Watchdog;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

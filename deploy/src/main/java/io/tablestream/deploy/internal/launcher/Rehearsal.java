@@ -1,11 +1,6 @@
 package io.tablestream.deploy.internal.launcher;
 
 import io.tablestream.deploy.internal.cli.TableStreamCommand;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
-import java.util.List;
-import java.io.PrintWriter;
-import java.io.File;
 import io.tablestream.deploy.internal.print.Format;
 import io.tablestream.deploy.internal.print.Printer;
 import io.tablestream.deploy.internal.script.Runner;
@@ -13,19 +8,24 @@ import io.tablestream.deploy.internal.script.ScriptText;
 import io.tablestream.jobs.internal.Environments;
 import io.tablestream.sql.internal.catalog.Catalog;
 import io.tablestream.sql.internal.session.Session;
+import java.io.File;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.util.FileUtils;
 
 /**
- * A trivial job with a source, a shuffle, a sink and checkpoints, a command and a few statements. The
- * launcher notes which classes they load, and puts those into its class-data archive.
+ * A trivial job with a source, a shuffle, a sink and checkpoints, a command and a few statements.
+ * The launcher notes which classes they load, and puts those into its class-data archive.
  */
 public final class Rehearsal {
   private static final String STATEMENTS =
@@ -37,7 +37,10 @@ public final class Rehearsal {
       """;
 
   private static final List<String> UNREHEARSED =
-      List.of("io/tablestream/", "org/postgresql/", "org/apache/flink/streaming/runtime/operators/sink/");
+      List.of(
+          "io/tablestream/",
+          "org/postgresql/",
+          "org/apache/flink/streaming/runtime/operators/sink/");
 
   private Rehearsal() {}
 
@@ -59,7 +62,8 @@ public final class Rehearsal {
       try (JarFile jar = new JarFile(path)) {
         jar.stream()
             .map(JarEntry::getName)
-            .filter(name -> name.endsWith(".class") && UNREHEARSED.stream().anyMatch(name::startsWith))
+            .filter(
+                name -> name.endsWith(".class") && UNREHEARSED.stream().anyMatch(name::startsWith))
             .forEach(name -> load(name.substring(0, name.lastIndexOf('.')).replace('/', '.')));
       }
     }

@@ -58,8 +58,7 @@ class DuckDbTargetTest extends TargetContract {
             "CREATE TABLE \"T\" (id int PRIMARY KEY)",
             "CREATE TABLE t (id int PRIMARY KEY, \"ID\" int)");
 
-    // A later table that only a star means would be skipped.
-    assertThatThrownBy(rig().replication().tables("\"T\"", "t").once().build()::run)
+    assertThatThrownBy(rig()::runOnce)
         .hasMessageContainingAll("already the target of", "which the target cannot tell apart");
   }
 

@@ -70,7 +70,6 @@ class KeptTablesTest extends TwoDatabases {
   }
 
   @Test
-  @Tag("soak")
   void tablesThatAreKeptFromTwoSnapshotsTakeEachChangeOnce() {
     source.execute("CREATE TABLE c AS TABLE a; ALTER TABLE c REPLICA IDENTITY FULL");
     stopAfterOneTable(inTurn("a,b,c"));

@@ -27,11 +27,17 @@ class LargeTransactionTest {
         TestDatabase target = PostgresServer.target().newDatabase();
         Cli cli = new Cli().env("TABLESTREAM_JAVA_OPTS", "-Xmx160m")) {
       String[] once = {
-        "replicate", "--from", source.address(), "--to", target.address(), "--tables", "t", "--once"
+        "replicate",
+        "--from",
+        source.address() + "?timeout=2s",
+        "--to",
+        target.address(),
+        "--tables",
+        "t",
+        "--once"
       };
-      source.execute(
-          "ALTER DATABASE " + source.name() + " SET wal_sender_timeout = '2s'",
-          "CREATE TABLE t (id int PRIMARY KEY, n int)");
+      // The address's time-out becomes the session's wal_sender_timeout.
+      source.execute("CREATE TABLE t (id int PRIMARY KEY, n int)");
       cli.run(once).assertSuccess();
       source.execute("INSERT INTO t SELECT n, n % 7 FROM generate_series(1, 10000000) n");
 

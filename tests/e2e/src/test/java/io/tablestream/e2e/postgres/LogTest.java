@@ -1,6 +1,7 @@
 package io.tablestream.e2e.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.jobs.Replication;
@@ -136,8 +137,7 @@ class LogTest extends TwoDatabases {
         "INSERT INTO keyless VALUES (1)",
         "UPDATE keyless SET n = 2");
 
-    catchUp("public.*");
-    assertThat(notices).anyMatch(notice -> notice.startsWith("public.keyless is skipped"));
+    assertThatThrownBy(() -> catchUp("public.*")).hasMessageContaining("public.keyless");
     source.execute("UPDATE keyless SET n = 3", "DELETE FROM keyless");
     assertThat(
             source.rows(

@@ -1,6 +1,7 @@
 package io.tablestream.e2e.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.TableName;
 import io.tablestream.e2e.postgres.TwoDatabases;
@@ -105,7 +106,7 @@ class CutoverTest extends TwoDatabases {
     source.execute("CREATE TABLE t (id serial PRIMARY KEY)");
     catchUp("public.*");
     source.execute("CREATE TABLE keyless AS SELECT 7 AS n");
-    catchUp("public.*");
+    assertThatThrownBy(() -> catchUp("public.*")).hasMessageContaining("public.keyless");
 
     assertThat(cutover().assertCode(1).stdout())
         .contains("Not ready: the replication skips public.keyless.")

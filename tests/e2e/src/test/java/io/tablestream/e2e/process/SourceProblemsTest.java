@@ -90,9 +90,9 @@ class SourceProblemsTest {
         "CREATE TABLE tags AS SELECT 1 AS id",
         "ALTER TABLE tags ADD PRIMARY KEY (id)",
         "DELETE FROM items WHERE id = 2");
-    String skipped = shop.once().stderr();
-    assertThat(skipped).contains("public.tags is skipped", "ALTER PUBLICATION");
-    shop.source.execute("SET ROLE " + owner, String.join("", statementsIn(skipped)));
+    String skipped = shop.once().assertCode(2).stderr();
+    assertThat(skipped).contains("caught up without public.tags", "ALTER PUBLICATION");
+    shop.source.execute("SET ROLE " + owner, statementsIn(skipped)[0]);
     shop.once().assertSuccess();
     shop.assertCopied();
     assertThat(shop.target.value("TABLE tags")).isEqualTo("1");

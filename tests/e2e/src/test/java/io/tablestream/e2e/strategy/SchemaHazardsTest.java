@@ -43,7 +43,8 @@ class SchemaHazardsTest extends WithSchemaChanges {
   void aKeyThatIsDroppedAndAddedAgainLosesNoRowThatSharedIt() {
     open(Database.POSTGRES, "strategy=merge");
     follow();
-    String around = "BEGIN; ALTER TABLE t DROP CONSTRAINT t_pkey; %s; ALTER TABLE t ADD PRIMARY KEY (id); COMMIT";
+    String around =
+        "BEGIN; ALTER TABLE t DROP CONSTRAINT t_pkey; %s; ALTER TABLE t ADD PRIMARY KEY (id); COMMIT";
     String duplicate =
         """
         ALTER TABLE t REPLICA IDENTITY FULL;

@@ -1,6 +1,7 @@
 package io.tablestream.e2e.tables;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.client.MongoDatabase;
 import io.tablestream.deploy.internal.cli.TableStreamCommand;
@@ -91,7 +92,8 @@ class LaterTablesTest extends TwoDatabases {
     source.execute(
         "CREATE TABLE later (id int PRIMARY KEY); INSERT INTO later VALUES (1)",
         "CREATE TABLE taken (id int PRIMARY KEY); CREATE UNLOGGED TABLE scratch (id int PRIMARY KEY)");
-    latest.run();
+    assertThatThrownBy(latest::run)
+        .hasMessageContainingAll("without public.taken", "without public.scratch");
 
     assertThat(rows(target, "old")).isEmpty();
     assertCopied("later");
@@ -152,7 +154,7 @@ class LaterTablesTest extends TwoDatabases {
         create.formatted("_people_new", 4),
         create.formatted("salespeople", 5),
         "CREATE TABLE people_tags (id int PRIMARY KEY)");
-    builder.build().run();
+    assertThatThrownBy(builder.build()::run).hasMessageContaining("without public.people_old");
 
     assertThat(rows(target, "people")).containsExactly("(3)");
     assertThat(rows(target, "people_old")).isEmpty();
@@ -245,7 +247,7 @@ class LaterTablesTest extends TwoDatabases {
     once.run();
     source.execute(
         "CREATE TABLE b (id int PRIMARY KEY); INSERT INTO b VALUES (1), (2); CREATE TABLE c (id int)");
-    once.run();
+    assertThatThrownBy(once::run).hasMessageContaining("without public.c");
     assertThat(TopicTable.rows(kafka, prefix + "b")).containsExactly(Map.of("id", "2"));
     assertThat(status(address)).contains("public.c", "REPLICA IDENTITY FULL");
   }

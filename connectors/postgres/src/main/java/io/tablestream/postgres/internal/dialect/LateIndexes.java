@@ -6,8 +6,8 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * Builds an empty table's indexes after its load, in the load's transaction. One sort is faster than
- * a descent for each row, and by far where the keys come in no order.
+ * Builds an empty table's indexes after its load, in the load's transaction. One sort is faster
+ * than a descent for each row, and by far where the keys come in no order.
  */
 final class LateIndexes {
   /** Below this the gain is not worth holding the table's readers up. */

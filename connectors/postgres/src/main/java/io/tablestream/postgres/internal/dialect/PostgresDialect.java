@@ -220,9 +220,9 @@ public final class PostgresDialect implements Dialect {
   }
 
   /**
-   * The planner takes look-ups for random reads. In key order they are not, and a hash join over the
-   * whole target takes twice their time even for a tenth of its rows. The costs also keep a merge
-   * join from reading the whole index, yet leave it for where no index serves.
+   * The planner takes look-ups for random reads. In key order they are not, and a hash join over
+   * the whole target takes twice their time even for a tenth of its rows. The costs also keep a
+   * merge join from reading the whole index, yet leave it for where no index serves.
    */
   @Override
   public void joinByKey(Sql sql, String statement) throws SQLException {

@@ -2,7 +2,6 @@ package io.tablestream.postgres.internal.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Arrays;
 import io.tablestream.internal.model.Column;
 import io.tablestream.internal.model.Commit;
 import io.tablestream.internal.model.RowBuilder;
@@ -11,6 +10,7 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.postgres.internal.Attribute;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -223,8 +223,8 @@ final class LogRelation {
   }
 
   /**
-   * Moves from an update's old tuple to its new one, if the old one adds nothing: the key stays, and
-   * no value is left out as unchanged. Returns whether it did.
+   * Moves from an update's old tuple to its new one, if the old one adds nothing: the key stays,
+   * and no value is left out as unchanged. Returns whether it did.
    */
   boolean skipOldRow(ByteBuffer message) {
     if (!table.isKeyed() || !labels.isEmpty() || hasEnumArrays) {

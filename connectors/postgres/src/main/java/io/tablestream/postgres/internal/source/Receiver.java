@@ -193,8 +193,8 @@ final class Receiver implements AutoCloseable {
 
   /**
    * On loopback the server's process also does the receiving of each packet, which costs it more
-   * than decoding does. Behind a full window its messages join into large packets. Over a network
-   * a narrow window would limit the rate instead. Returns whether it was narrowed.
+   * than decoding does. Behind a full window its messages join into large packets. Over a network a
+   * narrow window would limit the rate instead. Returns whether it was narrowed.
    */
   private boolean narrowWindow() throws SQLException {
     Socket socket = connection.socket();
