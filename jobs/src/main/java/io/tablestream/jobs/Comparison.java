@@ -1,5 +1,7 @@
 package io.tablestream.jobs;
 
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import io.tablestream.jobs.internal.compare.ComparePlan;
 import io.tablestream.internal.cut.RowFilter;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Address;
@@ -37,14 +39,17 @@ public final class Comparison {
   }
 
   /**
-   * Runs it as a Flink job, where {@link Replication#start} would, and waits for its end. An
+   * Runs it as a Flink job, where {@link Replication#start} would, and waits for its end. With no cluster and no options, it starts no Flink. An
    * interrupt cancels the job. If it returns, a repair that was asked for is committed.
    *
    * @return a report for each table
    */
   public List<TableReport> run() {
-    return CompareJob.run(
-        Planning.plan(request, notices), Environments.plain(options), notices, differences);
+    ComparePlan plan = Planning.plan(request, notices);
+    StreamExecutionEnvironment env = Environments.plain(options);
+    return options.keySet().isEmpty() && Environments.isEmbedded(env)
+        ? CompareJob.runHere(plan, notices, differences)
+        : CompareJob.run(plan, env, notices, differences);
   }
 
   /** Builds a {@link Comparison}. An input, a target and some tables are required. */

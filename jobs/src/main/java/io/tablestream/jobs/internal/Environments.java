@@ -96,6 +96,11 @@ public final class Environments {
     }
   }
 
+  /** Returns whether a job would start a Flink of its own in this JVM. */
+  public static boolean isEmbedded(StreamExecutionEnvironment env) {
+    return LocalExecutor.NAME.equals(env.getConfiguration().get(DeploymentOptions.TARGET));
+  }
+
   /** Returns whether a job with these options surely starts without a checkpoint. */
   static boolean isFresh(Configuration job) {
     return !job.contains(StateRecoveryOptions.SAVEPOINT_PATH)

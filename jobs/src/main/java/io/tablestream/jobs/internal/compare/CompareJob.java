@@ -76,6 +76,17 @@ public final class CompareJob {
     } catch (Exception e) {
       throw Failures.find(e);
     }
+    return listen(records, notices, differences);
+  }
+
+  /** Runs the job's one task without a Flink, whose start would take as long as most comparisons. */
+  public static List<TableReport> runHere(
+      ComparePlan plan, Consumer<String> notices, Consumer<Difference> differences) {
+    return listen(new Beside(new Task(plan)), notices, differences);
+  }
+
+  private static List<TableReport> listen(
+      CloseableIterator<byte[]> records, Consumer<String> notices, Consumer<Difference> differences) {
     InputStream bytes = joined(records);
     try (ObjectInputStream in = new ObjectInputStream(bytes)) {
       while (true) {

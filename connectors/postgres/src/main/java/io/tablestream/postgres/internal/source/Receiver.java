@@ -39,7 +39,7 @@ final class Receiver implements AutoCloseable {
   private static final Duration GATHER = Duration.ofMillis(1);
   private static final Duration GATHER_ON_LOOPBACK = Duration.ofMillis(10);
   private static final int WINDOW_ON_LOOPBACK = 32 * 1024;
-  private static final Duration LONGEST_IDLE = Duration.ofMillis(20);
+  private static final Duration LONGEST_IDLE = Duration.ofMillis(50);
 
   /**
    * Messages that arrived together.
