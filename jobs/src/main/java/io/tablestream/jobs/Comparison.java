@@ -1,12 +1,11 @@
 package io.tablestream.jobs;
 
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import io.tablestream.jobs.internal.compare.ComparePlan;
 import io.tablestream.internal.cut.RowFilter;
 import io.tablestream.internal.model.TablePattern;
 import io.tablestream.internal.support.Address;
 import io.tablestream.jobs.internal.Environments;
 import io.tablestream.jobs.internal.compare.CompareJob;
+import io.tablestream.jobs.internal.compare.ComparePlan;
 import io.tablestream.jobs.internal.compare.Planning;
 import io.tablestream.jobs.internal.compare.Request;
 import java.nio.charset.Charset;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * Finds the rows in which target tables differ from an input, which is another database's tables or
@@ -39,8 +39,9 @@ public final class Comparison {
   }
 
   /**
-   * Runs it as a Flink job, where {@link Replication#start} would, and waits for its end. With no cluster and no options, it starts no Flink. An
-   * interrupt cancels the job. If it returns, a repair that was asked for is committed.
+   * Runs it as a Flink job, where {@link Replication#start} would, and waits for its end. With no
+   * cluster and no options, it starts no Flink. An interrupt cancels the job. If it returns, a
+   * repair that was asked for is committed.
    *
    * @return a report for each table
    */

@@ -79,14 +79,18 @@ public final class CompareJob {
     return listen(records, notices, differences);
   }
 
-  /** Runs the job's one task without a Flink, whose start would take as long as most comparisons. */
+  /**
+   * Runs the job's one task without a Flink, whose start would take as long as most comparisons.
+   */
   public static List<TableReport> runHere(
       ComparePlan plan, Consumer<String> notices, Consumer<Difference> differences) {
     return listen(new Beside(new Task(plan)), notices, differences);
   }
 
   private static List<TableReport> listen(
-      CloseableIterator<byte[]> records, Consumer<String> notices, Consumer<Difference> differences) {
+      CloseableIterator<byte[]> records,
+      Consumer<String> notices,
+      Consumer<Difference> differences) {
     InputStream bytes = joined(records);
     try (ObjectInputStream in = new ObjectInputStream(bytes)) {
       while (true) {

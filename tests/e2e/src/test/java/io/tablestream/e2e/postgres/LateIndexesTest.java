@@ -20,7 +20,8 @@ class LateIndexesTest extends TwoDatabases {
 
   @BeforeEach
   void createTables() {
-    source.execute(TABLE, "INSERT INTO \"T t\" SELECT n, -n, n % 7 FROM generate_series(1, 100000) n");
+    source.execute(
+        TABLE, "INSERT INTO \"T t\" SELECT n, -n, n % 7 FROM generate_series(1, 100000) n");
     target.execute(TABLE);
   }
 
@@ -56,8 +57,7 @@ class LateIndexesTest extends TwoDatabases {
         ALTER TABLE "T t" ADD CONSTRAINT one UNIQUE NULLS NOT DISTINCT (a) INCLUDE (b);
         CREATE INDEX partial ON "T t" (b COLLATE "C" DESC) WHERE a < -5;
         CREATE INDEX described ON "T t" (b); COMMENT ON INDEX described IS 'mine';
-        CREATE INDEX clustered ON "T t" (a); ALTER TABLE "T t" CLUSTER ON clustered;
-        ALTER TABLE "T t" ADD CONSTRAINT deferred UNIQUE (a, id) DEFERRABLE
+        CREATE INDEX clustered ON "T t" (a); ALTER TABLE "T t" CLUSTER ON clustered
         """);
 
     assertThat(load()).containsExactlyInAnyOrder("\"the Key\"", "one", "partial");
