@@ -46,12 +46,9 @@ final class KeyedApply {
 
   void reinsert() throws SQLException {
     resolveUnchanged(true);
-    query
-        .dialect()
-        .joinByKey(
-            sql,
-            "DELETE FROM %s AS t USING %s AS s WHERE %s AND %s"
-                .formatted(query.target(), query.stage(), query.live("s"), query.sameKey("s")));
+    sql.execute(
+        "DELETE FROM %s AS t USING %s AS s WHERE %s AND %s"
+            .formatted(query.target(), query.stage(), query.live("s"), query.sameKey("s")));
     sql.execute("%s FROM (%s) AS s WHERE s.op = 'W'".formatted(query.insert(), latest()));
   }
 

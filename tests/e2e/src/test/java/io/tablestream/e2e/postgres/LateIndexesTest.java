@@ -55,18 +55,28 @@ class LateIndexesTest extends TwoDatabases {
     target.execute(
         """
         ALTER TABLE "T t" ADD CONSTRAINT one UNIQUE NULLS NOT DISTINCT (a) INCLUDE (b);
-        CREATE INDEX partial ON "T t" (b COLLATE "C" DESC) WHERE a < -5;
+        CREATE INDEX ordered ON "T t" (b COLLATE "C" DESC);
+        CREATE INDEX partial ON "T t" (b) WHERE a < -5;
+        CREATE INDEX ranged ON "T t" USING brin (a);
         CREATE INDEX described ON "T t" (b); COMMENT ON INDEX described IS 'mine';
         CREATE INDEX clustered ON "T t" (a); ALTER TABLE "T t" CLUSTER ON clustered
         """);
 
-    assertThat(load()).containsExactlyInAnyOrder("\"the Key\"", "one", "partial");
+    assertThat(load()).containsExactlyInAnyOrder("\"the Key\"", "one", "ordered");
   }
 
   @Test
   @Tag("soak")
   void aKeyThatAViewRestsOnStays() {
     target.execute("CREATE VIEW v AS SELECT id, b FROM \"T t\" GROUP BY id");
+
+    assertThat(load()).isEmpty();
+  }
+
+  @Test
+  @Tag("soak")
+  void soDoesThatOfAPublishedTable() {
+    target.execute("CREATE PUBLICATION onward FOR ALL TABLES");
 
     assertThat(load()).isEmpty();
   }

@@ -14,8 +14,9 @@ final class LateIndexes {
   private static final long WORTH_IT = 100_000;
 
   /**
-   * The indexes that their definitions bring back whole: nothing depends on them, and they have no
-   * comment, tablespace or other mark. An event trigger might refuse or record the statements.
+   * The indexes that their definitions surely bring back whole: B-trees that run no function of the
+   * user's, that nothing depends on, and that have no comment, tablespace or other mark. An event
+   * trigger might refuse or record the statements, and a publication would show rows with no key.
    */
   private static final String PLAIN =
       """
@@ -30,7 +31,12 @@ final class LateIndexes {
         AND NOT t.relhassubclass AND NOT t.relhastriggers AND NOT t.relhasrules
         AND pg_has_role(t.relowner, 'USAGE') AND has_schema_privilege(t.relnamespace, 'CREATE')
         AND pg_relation_size(t.oid) = 0
-        AND i.indisvalid AND i.indimmediate AND i.indexprs IS NULL
+        AND i.indisvalid AND i.indimmediate AND i.indexprs IS NULL AND i.indpred IS NULL
+        AND x.relam = (SELECT oid FROM pg_am WHERE amname = 'btree')
+        AND current_setting('temp_file_limit') = '-1'
+        AND NOT EXISTS (SELECT FROM pg_publication_tables
+          WHERE schemaname::text = (SELECT nspname FROM pg_namespace WHERE oid = t.relnamespace)
+            AND tablename = t.relname)
         AND NOT i.indisexclusion AND NOT i.indisclustered AND NOT i.indisreplident
         AND x.reltablespace = 0 AND current_setting('default_tablespace') = ''
         AND NOT EXISTS (SELECT FROM pg_description WHERE (classoid, objoid) IN
