@@ -90,9 +90,15 @@ public final class Cli implements AutoCloseable {
    * {@code $TS} is the launcher. All that the terminal shows is standard output.
    */
   public ChildProcess startOnTerminal(String line) {
+    // A build in the background ignores SIGINT, and so would the line at its Ctrl-C.
     return launch(
         List.of(
-            "script", "-qfec", "stty cols 200 rows 50; export TERM=xterm; " + line, "/dev/null"),
+            "env",
+            "--default-signal=INT",
+            "script",
+            "-qfec",
+            "stty cols 200 rows 50; export TERM=xterm; " + line,
+            "/dev/null"),
         "",
         true);
   }
