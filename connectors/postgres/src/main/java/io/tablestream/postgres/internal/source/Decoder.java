@@ -12,7 +12,6 @@ import io.tablestream.internal.model.Table;
 import io.tablestream.internal.spi.Doubt;
 import io.tablestream.internal.spi.Log;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -196,14 +195,14 @@ final class Decoder {
         Rows.lacking(table, logged).isEmpty()
             ? logged
             : Rows.fill(logged, old, table.columns().size());
-    byte[] oldKey = Rows.select(old, table.key());
-    boolean sameKey = table.isKeyed() && Arrays.equals(oldKey, Rows.select(row, table.key()));
+    boolean sameKey = table.isKeyed() && Rows.agree(old, row, table.key());
     if (whole && (request.oldRows() || !sameKey)) {
       emit(table, RowChange.Op.UPDATE_BEFORE, old, null, out);
     }
     if (whole || sameKey) {
       emit(table, RowChange.Op.UPDATE_AFTER, row, null, out);
     } else {
+      byte[] oldKey = Rows.select(old, table.key());
       emit(table, RowChange.Op.MOVE_OUT, old, null, out);
       emit(
           table, RowChange.Op.INSERT, row, Rows.lacking(table, row).isEmpty() ? null : oldKey, out);
