@@ -152,7 +152,10 @@ public interface Dialect {
     return "INSERT INTO " + into + " ON CONFLICT DO NOTHING";
   }
 
-  /** Returns an UPDATE of a table's rows that meet a condition on them and on other tables. */
+  /**
+   * Returns an UPDATE of a table's rows that meet a condition on them and on other tables. The
+   * condition may hold a {@code ?}, whose value is bound only once.
+   */
   default String updateFrom(
       String table,
       String alias,
