@@ -9,27 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A row that must change for a target table to equal its input. Values are texts, spelled as
- * PostgreSQL spells them in UTC, under the names of the target's columns.
- *
- * @param table the target table
- * @param type what the row needs
- * @param key the names of the key's columns; none if the table is compared as a multiset
- * @param changed for an update, the columns that differ
- * @param input the input's row; empty for a delete
- * @param target the target's row; empty for an insert
+ * PostgreSQL spells them in UTC, under the names of the target's columns. Only TableStream
+ * implements this interface.
  */
 @Public
-public record Difference(
-    TableName table,
-    Type type,
-    List<String> key,
-    List<String> changed,
-    Map<String, @Nullable String> input,
-    Map<String, @Nullable String> target)
-    implements Serializable {
-
+public interface Difference extends Serializable {
   /** What the row needs. */
-  public enum Type {
+  enum Type {
     /** The target lacks it. */
     INSERT,
     /** The target has its key, with other values. */
@@ -39,4 +25,22 @@ public record Difference(
     /** The target has another row of its key, which stays. */
     DUPLICATE
   }
+
+  /** Returns the target table. */
+  TableName table();
+
+  /** Returns what the row needs. */
+  Type type();
+
+  /** Returns the names of the key's columns; none if the table is compared as a multiset. */
+  List<String> key();
+
+  /** Returns, for an update, the columns that differ. */
+  List<String> changed();
+
+  /** Returns the input's row; empty for a delete. */
+  Map<String, @Nullable String> input();
+
+  /** Returns the target's row; empty for an insert. */
+  Map<String, @Nullable String> target();
 }

@@ -1,5 +1,6 @@
 package io.tablestream.jobs.internal.compare;
 
+import io.tablestream.TableName;
 import io.tablestream.jobs.Difference;
 import io.tablestream.jobs.TableReport;
 import java.util.Collections;
@@ -12,6 +13,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Classes each key of one table, and counts. It holds two rows at most, however many a key has. */
 final class Judge {
+  private record DifferingRow(
+      TableName table,
+      Type type,
+      List<String> key,
+      List<String> changed,
+      Map<String, @Nullable String> input,
+      Map<String, @Nullable String> target)
+      implements Difference {}
+
+  private record Counts(
+      TableName table,
+      long inserts,
+      long updates,
+      long deletes,
+      long duplicates,
+      long unchanged,
+      long fetched,
+      boolean live)
+      implements TableReport {}
+
   private final Pairing table;
   private final Request request;
   private final Consumer<Difference> out;
@@ -99,7 +120,7 @@ final class Judge {
     counts.merge(type, 1L, Long::sum);
     if (told++ < request.most()) {
       out.accept(
-          new Difference(
+          new DifferingRow(
               table.target().name(),
               type,
               table.multiset() ? List.of() : table.keyNames(),
@@ -125,7 +146,7 @@ final class Judge {
 
   /** Takes how many rows the databases have found equal, and how many they have sent. */
   TableReport report(long hashed, long fetched) {
-    return new TableReport(
+    return new Counts(
         table.target().name(),
         counts.getOrDefault(Difference.Type.INSERT, 0L),
         counts.getOrDefault(Difference.Type.UPDATE, 0L),
