@@ -117,14 +117,22 @@ CALL ts.sys.run('CREATE LOCATION db WITH (SOURCE = POSTGRES, URL = ''%s''); USE 
   SELECT COUNT(*), LATEST_BY_OFFSET(id) FROM s EMIT CHANGES LIMIT 2');
 """
               .formatted(directory, database.address());
-      String before = CLUSTER.rest("/overview").replaceAll(".*(\"jobs-running\":\\d+).*", "$1");
+      List<String> before = jobs("\\w+");
       assertThat(CLUSTER.sqlClient(Files.writeString(directory.resolve("f.sql"), script)).stdout())
           .contains("abef", "2,4712")
           .doesNotContain("[ERROR]");
-      assertThat(CLUSTER.rest("/overview"))
-          .contains(before, "\"jobs-cancelled\":")
-          .doesNotContain("\"jobs-cancelled\":0");
+      assertThat(jobs("RUNNING")).isSubsetOf(before);
+      assertThat(jobs("CANCEL\\w+")).anyMatch(job -> !before.contains(job));
     }
+  }
+
+  /** Returns the ids of the cluster's jobs whose state matches. */
+  private static List<String> jobs(String state) {
+    return Pattern.compile("\"id\":\"(\\w+)\",\"status\":\"" + state + "\"")
+        .matcher(CLUSTER.rest("/jobs"))
+        .results()
+        .map(job -> job.group(1))
+        .toList();
   }
 
   @Test
