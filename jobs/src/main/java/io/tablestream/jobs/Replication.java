@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies tables from one database to another, and keeps the copy up to date: a {@link ChangeSource}
- * joined directly to a {@link ChangeSink}. RunningJob again, it resumes from the target's progress.
- * Its methods fail with a {@link TableStreamException}.
+ * joined directly to a {@link ChangeSink}. Run again, it resumes from the target's progress. Its
+ * methods fail with a {@link TableStreamException}.
  */
 @Public
 public final class Replication {

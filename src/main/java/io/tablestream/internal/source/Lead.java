@@ -330,8 +330,8 @@ final class Lead implements AutoCloseable {
     if (beat && !spec.once() && watch.appliedStep() > first.step()) {
       planned.roster().look(planned.tables());
     }
-    // Whoever has marked the log may be waiting for progress to get there.
-    if (reading.takeMarked() || done || beat || emitted.getPlain()) {
+    // Whoever has written a beacon into the log may be waiting for progress to get there.
+    if (reading.takeBeacon() || done || beat || emitted.getPlain()) {
       advance(reading.place(), reading.asOf(), List.of(), out);
       unverified = !done && !beat;
     }

@@ -65,7 +65,7 @@ public interface Log extends AutoCloseable {
   boolean hasReached(String place);
 
   /** Returns whether it has passed a place of {@link Source#now} since the last call. */
-  boolean takeMarked();
+  boolean takeBeacon();
 
   /** Returns a time, in microseconds, up to which every commit has been emitted; 0 if unknown. */
   long asOf();

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The replication of one table into a table of another name, through a slot that someone else owns.
- * RunningJob again, it resumes from the target's progress.
+ * Run again, it resumes from the target's progress.
  *
  * @param name unique within the target database; see {@link Names#replication}
  * @param slot the slot and the publication. A load makes the slot anew, and each commit moves it.

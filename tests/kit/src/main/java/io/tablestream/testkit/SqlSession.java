@@ -32,29 +32,29 @@ public final class SqlSession implements AutoCloseable {
       List<Outcome> outcomes,
       @Nullable Long consumed) {}
 
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final boolean ownsHome;
   private final List<String> notices = new CopyOnWriteArrayList<>();
   private final Session session;
 
   /** With a new home directory, which closing removes. */
   public SqlSession() {
-    this(new Catalog.Place(Scratch.create("sql"), null), true);
+    this(new Catalog.Site(Scratch.create("sql"), null), true);
   }
 
   /** With the catalog of another session or of a {@link Cli}, or a shared one. */
-  public SqlSession(Catalog.Place place) {
-    this(place, false);
+  public SqlSession(Catalog.Site site) {
+    this(site, false);
   }
 
-  private SqlSession(Catalog.Place place, boolean ownsHome) {
-    this.place = place;
+  private SqlSession(Catalog.Site site, boolean ownsHome) {
+    this.site = site;
     this.ownsHome = ownsHome;
-    this.session = new Session(place, new Configuration(), notices::add);
+    this.session = new Session(site, new Configuration(), notices::add);
   }
 
-  public Catalog.Place place() {
-    return place;
+  public Catalog.Site site() {
+    return site;
   }
 
   public Session session() {
@@ -101,7 +101,7 @@ public final class SqlSession implements AutoCloseable {
   public void close() {
     session.close();
     if (ownsHome) {
-      Scratch.delete(place.home());
+      Scratch.delete(site.home());
     }
   }
 

@@ -26,7 +26,7 @@ final class MongoDbLog implements Log {
   /** Every commit of a lower version has been emitted. */
   private long place;
 
-  private long markedPlace;
+  private long toldPlace;
   private long asOf;
 
   /** What is left of a chunk, and the version below which no later chunk has an event. */
@@ -44,7 +44,7 @@ final class MongoDbLog implements Log {
     this.end = end;
     this.loadedVersion = request.loaded().values().stream().reduce(0L, Math::max);
     this.place = Place.parse(request.place()).version();
-    this.markedPlace = place;
+    this.toldPlace = place;
     this.sample = server.state();
     this.decoder = new Decoder(request, this::verify);
     this.receiver = new Receiver(server.another(), request, end);
@@ -112,11 +112,11 @@ final class MongoDbLog implements Log {
     return place >= Place.parse(other).version();
   }
 
-  /** {@link Source#now} writes no marker, so any place may be one that somebody waits for. */
+  /** {@link Source#now} writes no beacon, so any place may be one that somebody waits for. */
   @Override
-  public boolean takeMarked() {
-    boolean moved = place > markedPlace;
-    markedPlace = place;
+  public boolean takeBeacon() {
+    boolean moved = place > toldPlace;
+    toldPlace = place;
     return moved;
   }
 

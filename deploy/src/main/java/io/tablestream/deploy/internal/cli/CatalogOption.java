@@ -14,12 +14,12 @@ final class CatalogOption {
           "A PostgreSQL that holds a shared catalog (default: $TABLESTREAM_CATALOG, else catalog.db in $TABLESTREAM_HOME).")
   private @Nullable String address;
 
-  Catalog.Place place() {
+  Catalog.Site site() {
     // An empty option is more likely an unset variable of a script than a wish for the local
     // catalog.
     if (address != null && address.isBlank()) {
       throw new Fatal("--catalog is empty.", "Give an address, or leave it out.");
     }
-    return Catalog.Place.of(null, address);
+    return Catalog.Site.of(null, address);
   }
 }

@@ -20,7 +20,7 @@ final class MaintainCommand extends Subcommand {
   @Override
   public Integer call() {
     AtomicBoolean any = new AtomicBoolean();
-    try (Session session = new Session(catalog.place(), new Configuration(), this::notice)) {
+    try (Session session = new Session(catalog.site(), new Configuration(), this::notice)) {
       session.maintain(
           line -> {
             any.set(true);

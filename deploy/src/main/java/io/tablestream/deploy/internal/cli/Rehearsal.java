@@ -80,7 +80,7 @@ public final class Rehearsal {
   private static void runStatements() throws IOException {
     Path home = Files.createTempDirectory("tablestream-rehearsal-");
     Consumer<String> log = System.err::println;
-    try (Session session = new Session(new Catalog.Place(home, null), new Configuration(), log)) {
+    try (Session session = new Session(new Catalog.Site(home, null), new Configuration(), log)) {
       Printer nowhere = new Printer(Format.TABLE, Writer.nullWriter(), log);
       new Runner(session, nowhere, (message, failure) -> log.accept(message))
           .run(new ScriptText(null, STATEMENTS));

@@ -67,27 +67,27 @@ final class SqlCommand extends Subcommand {
     PrintStream standard = System.out;
     System.setOut(format == Format.TABLE ? standard : System.err);
     try {
-      return run(catalog.place());
+      return run(catalog.site());
     } finally {
       System.setOut(standard);
     }
   }
 
-  private int run(Catalog.Place place) {
+  private int run(Catalog.Site site) {
     if (text != null) {
-      return script(place, ScriptText.ofArgument(text));
+      return script(site, ScriptText.ofArgument(text));
     } else if (file != null && !file.equals("-")) {
-      return script(place, ScriptText.ofFile(file));
+      return script(site, ScriptText.ofFile(file));
     } else if (file != null || !Shell.inputIsATerminal()) {
-      return script(place, ScriptText.read("standard input", System.in));
+      return script(site, ScriptText.read("standard input", System.in));
     }
-    return follow ? script(place, new ScriptText(null, "")) : shell(place);
+    return follow ? script(site, new ScriptText(null, "")) : shell(site);
   }
 
-  private int script(Catalog.Place place, ScriptText script) {
+  private int script(Catalog.Site site, ScriptText script) {
     CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     try (StopSignal signal = StopSignal.ask(this::notice);
-        Session session = new Session(place, Configuration.fromMap(flink.values), this::notice)) {
+        Session session = new Session(site, Configuration.fromMap(flink.values), this::notice)) {
       Runner runner = runner(session);
       signal.stops(
           () -> {
@@ -113,10 +113,10 @@ final class SqlCommand extends Subcommand {
     return ExitCode.DONE;
   }
 
-  private int shell(Catalog.Place place) {
+  private int shell(Catalog.Site site) {
     try (StopSignal signal = StopSignal.ask(this::notice);
-        Shell shell = new Shell(place, this::notice);
-        Session session = new Session(place, Configuration.fromMap(flink.values), shell::notice)) {
+        Shell shell = new Shell(site, this::notice);
+        Session session = new Session(site, Configuration.fromMap(flink.values), shell::notice)) {
       Runner runner = runner(session);
       signal.stops(
           () -> {

@@ -37,12 +37,12 @@ final class Completion implements Completer {
   /** The names that have come so far. */
   private record Fetch(Set<String> names, CompletableFuture<Void> done) {}
 
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final Supplier<String> currentLocation;
   private final Map<String, Fetch> byLocation = new HashMap<>();
 
-  Completion(Catalog.Place place, Supplier<String> currentLocation) {
-    this.place = place;
+  Completion(Catalog.Site site, Supplier<String> currentLocation) {
+    this.site = site;
     this.currentLocation = currentLocation;
   }
 
@@ -92,7 +92,7 @@ final class Completion implements Completer {
   }
 
   private void fetch(String location, boolean current, Set<String> names) {
-    try (Catalog catalog = place.open(notice -> {})) {
+    try (Catalog catalog = site.open(notice -> {})) {
       List<Location> locations = catalog.locations().all();
       locations.forEach(each -> names.add(spell(each.name())));
       for (StreamEntry stream : catalog.streams().all()) {

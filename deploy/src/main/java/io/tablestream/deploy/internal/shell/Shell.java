@@ -42,14 +42,14 @@ public final class Shell implements AutoCloseable {
   /** It runs stty, and so needs no native library. */
   private static final ExecTerminalProvider TERMINALS = new ExecTerminalProvider();
 
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final Consumer<String> notices;
   private final Terminal terminal;
   private volatile @Nullable LineReader reader;
   private volatile boolean stopped;
 
-  public Shell(Catalog.Place place, Consumer<String> notices) {
-    this.place = place;
+  public Shell(Catalog.Site site, Consumer<String> notices) {
+    this.site = site;
     this.notices = notices;
     this.terminal = open();
   }
@@ -100,7 +100,7 @@ public final class Shell implements AutoCloseable {
 
   public void run(Runner runner, Supplier<String> location) {
     terminal.handle(Terminal.Signal.INT, signal -> runner.cancel());
-    Completion completion = new Completion(place, location);
+    Completion completion = new Completion(site, location);
     LineReader lines = reader(completion);
     reader = lines;
     notices.accept("TableStream. End a statement with a semicolon; type help for help.");
@@ -120,7 +120,7 @@ public final class Shell implements AutoCloseable {
   }
 
   private LineReader reader(Completion completion) {
-    Path history = place.home().resolve("history");
+    Path history = site.home().resolve("history");
     PrivateFile.ensure(history);
     return LineReaderBuilder.builder()
         .appName("tablestream")

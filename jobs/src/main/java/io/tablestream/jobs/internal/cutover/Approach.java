@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.util.TimeUtils;
 
-/** Waits for a target to reach a marker that is written into its source's log. */
+/** Waits for a target to reach a beacon that is written into its source's log. */
 final class Approach {
   private static final String START_IT =
       "Start it with replicate, or let it catch up with replicate --once. Then run this again.";
@@ -31,7 +31,7 @@ final class Approach {
   /**
    * Where a replication has got to.
    *
-   * @param pending tables with changes before the marker that no job is there to apply
+   * @param pending tables with changes before the beacon that no job is there to apply
    */
   record Arrival(Progress progress, Set<TableName> pending) {}
 

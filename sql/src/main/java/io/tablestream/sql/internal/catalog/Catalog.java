@@ -28,13 +28,13 @@ public final class Catalog implements AutoCloseable {
   private static final int FORMAT = 1;
 
   /** Opens the catalog in a directory, or the one at an address. */
-  public record Place(Path home, @Nullable Address shared) {
-    /** Returns the place that a user has given. The environment fills in what is null. */
-    public static Place of(@Nullable String home, @Nullable String shared) {
+  public record Site(Path home, @Nullable Address shared) {
+    /** Returns the site that a user has given. The environment fills in what is null. */
+    public static Site of(@Nullable String home, @Nullable String shared) {
       String directory = home != null ? home : System.getenv().getOrDefault("TABLESTREAM_HOME", "");
       String address =
           shared != null ? shared : System.getenv().getOrDefault("TABLESTREAM_CATALOG", "");
-      return new Place(
+      return new Site(
           Path.of(directory.isBlank() ? ".tablestream" : directory).toAbsolutePath(),
           address.isBlank() ? null : new Address(address));
     }
@@ -53,14 +53,14 @@ public final class Catalog implements AutoCloseable {
   }
 
   private final CatalogHost host;
-  private final Place place;
+  private final Site site;
   private final Locks locks;
   private final Consumer<String> notices;
   private @Nullable String id;
 
-  private Catalog(CatalogHost host, Place place, Consumer<String> notices) {
+  private Catalog(CatalogHost host, Site site, Consumer<String> notices) {
     this.host = host;
-    this.place = place;
+    this.site = site;
     this.notices = notices;
     this.locks = new Locks(host, notices);
   }
@@ -103,8 +103,8 @@ public final class Catalog implements AutoCloseable {
     }
   }
 
-  public Place place() {
-    return place;
+  public Site site() {
+    return site;
   }
 
   public Consumer<String> notices() {

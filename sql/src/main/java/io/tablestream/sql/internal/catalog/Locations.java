@@ -17,7 +17,7 @@ public final class Locations {
     return new Location(
         Location.LOCAL,
         "duckdb",
-        "duckdb:" + catalog.place().home().resolve("local.duckdb").toAbsolutePath().normalize());
+        "duckdb:" + catalog.site().home().resolve("local.duckdb").toAbsolutePath().normalize());
   }
 
   public List<Location> all() {

@@ -32,7 +32,7 @@ record CheckpointStore(Path directory) {
   static CheckpointStore of(Catalog catalog, JobTableEntry table, String under) {
     Path parent =
         under.isEmpty()
-            ? new Path(catalog.place().home().toAbsolutePath().resolve("checkpoints").toUri())
+            ? new Path(catalog.site().home().toAbsolutePath().resolve("checkpoints").toUri())
             : new Path(under);
     return new CheckpointStore(new Path(parent, "dynamic-" + table.id()));
   }

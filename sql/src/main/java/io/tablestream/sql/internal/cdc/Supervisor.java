@@ -36,7 +36,7 @@ public final class Supervisor implements AutoCloseable {
   /** A job that did not start is tried again. One that failed for good waits for a statement. */
   private record Failed(long generation, String error, Instant nextTry) {}
 
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final Engine engine;
   private final Runnable beforePlanning;
   private final Consumer<String> notices;
@@ -48,9 +48,9 @@ public final class Supervisor implements AutoCloseable {
 
   /** Runs {@code beforePlanning} each time before it uses Flink's planner. */
   public Supervisor(
-      Catalog.Place place, Engine engine, Consumer<String> notices, Runnable beforePlanning) {
+      Catalog.Site site, Engine engine, Consumer<String> notices, Runnable beforePlanning) {
     this.beforePlanning = beforePlanning;
-    this.place = place;
+    this.site = site;
     this.engine = engine;
     this.notices = notices;
   }
@@ -67,7 +67,7 @@ public final class Supervisor implements AutoCloseable {
   private void run() {
     String said = "";
     while (!closed) {
-      try (Catalog catalog = place.open(notices)) {
+      try (Catalog catalog = site.open(notices)) {
         supervise(catalog);
       } catch (RuntimeException e) {
         String cause = Failures.cause(Failures.classify(e));

@@ -51,10 +51,10 @@ final class CatalogNames {
   }
 
   /** Does some work on connections of its own, so that an idle client holds none. */
-  static <T> T in(Catalog.Place place, Function<CatalogNames, T> work) {
+  static <T> T in(Catalog.Site site, Function<CatalogNames, T> work) {
     return StatementFailure.plainly(
         () -> {
-          try (Catalog catalog = place.open(notice -> LOG.warn("{}", notice));
+          try (Catalog catalog = site.open(notice -> LOG.warn("{}", notice));
               Connections connections = new Connections(catalog)) {
             return work.apply(new CatalogNames(connections));
           }

@@ -36,17 +36,17 @@ import org.apache.flink.table.types.DataType;
  * address, which Flink would show in SHOW CREATE TABLE and in errors.
  */
 final class CatalogTables implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final Previews previews;
 
-  CatalogTables(Catalog.Place place) {
-    this.place = place;
-    this.previews = new Previews(place);
+  CatalogTables(Catalog.Site site) {
+    this.site = site;
+    this.previews = new Previews(site);
   }
 
   Optional<CatalogTable> describe(ObjectPath path) {
     return CatalogNames.in(
-        place, entries -> entries.find(path).map(entry -> describe(entries, entry)));
+        site, entries -> entries.find(path).map(entry -> describe(entries, entry)));
   }
 
   private CatalogTable describe(CatalogNames entries, CatalogNames.Entry entry) {
@@ -78,7 +78,7 @@ final class CatalogTables implements DynamicTableSourceFactory, DynamicTableSink
   @Override
   public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
     return CatalogNames.in(
-        place,
+        site,
         entries -> {
           CatalogNames.Entry entry = find(entries, context);
           if (entry instanceof CatalogNames.OfTable of && isReadByConnector(entries, of, context)) {
@@ -117,7 +117,7 @@ final class CatalogTables implements DynamicTableSourceFactory, DynamicTableSink
 
   @Override
   public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
-    if (CatalogNames.in(place, entries -> find(entries, context))
+    if (CatalogNames.in(site, entries -> find(entries, context))
         instanceof CatalogNames.OfTable of) {
       return connector(DynamicTableSinkFactory.class, context)
           .createDynamicTableSink(withAddress(context, of));

@@ -2,7 +2,7 @@ package io.tablestream.sql.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tablestream.sql.internal.catalog.Catalog.Place;
+import io.tablestream.sql.internal.catalog.Catalog.Site;
 import io.tablestream.sql.internal.catalog.Location;
 import io.tablestream.sql.internal.listing.InformationSchema;
 import java.util.List;
@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 final class LocationCatalog extends ReadOnlyCatalog {
   private static final String SYS = "sys";
 
-  private record Opened(Place place, CatalogTables tables, ProcedureRunner runner) {}
+  private record Opened(Site site, CatalogTables tables, ProcedureRunner runner) {}
 
   private final ClassLoader loader;
-  private final Supplier<Place> toOpen;
+  private final Supplier<Site> toOpen;
   private @Nullable Opened opened;
 
-  LocationCatalog(String name, ClassLoader loader, Supplier<Place> toOpen) {
+  LocationCatalog(String name, ClassLoader loader, Supplier<Site> toOpen) {
     super(name, Location.LOCAL);
     this.loader = loader;
     this.toOpen = toOpen;
@@ -41,9 +41,9 @@ final class LocationCatalog extends ReadOnlyCatalog {
 
   @Override
   public void open() {
-    Place place = toOpen.get();
-    CatalogNames.in(place, CatalogNames::locations); // A wrong place fails CREATE CATALOG.
-    opened = new Opened(place, new CatalogTables(place), new ProcedureRunner(place, loader));
+    Site site = toOpen.get();
+    CatalogNames.in(site, CatalogNames::locations); // A wrong option fails CREATE CATALOG.
+    opened = new Opened(site, new CatalogTables(site), new ProcedureRunner(site, loader));
   }
 
   private Opened opened() {
@@ -65,7 +65,7 @@ final class LocationCatalog extends ReadOnlyCatalog {
   @Override
   public List<String> listDatabases() {
     return Stream.concat(
-            CatalogNames.in(opened().place(), CatalogNames::locations).stream(),
+            CatalogNames.in(opened().site(), CatalogNames::locations).stream(),
             Stream.of(InformationSchema.SCHEMA, SYS))
         .distinct()
         .toList();
@@ -74,7 +74,7 @@ final class LocationCatalog extends ReadOnlyCatalog {
   @Override
   public boolean databaseExists(String name) {
     return name.equalsIgnoreCase(SYS)
-        || CatalogNames.in(opened().place(), entries -> entries.hasDatabase(name));
+        || CatalogNames.in(opened().site(), entries -> entries.hasDatabase(name));
   }
 
   @Override
@@ -92,7 +92,7 @@ final class LocationCatalog extends ReadOnlyCatalog {
   @Override
   public List<String> listTables(String database) throws DatabaseNotExistException {
     require(database);
-    return CatalogNames.in(opened().place(), entries -> entries.list(database));
+    return CatalogNames.in(opened().site(), entries -> entries.list(database));
   }
 
   @Override
@@ -105,7 +105,7 @@ final class LocationCatalog extends ReadOnlyCatalog {
 
   @Override
   public boolean tableExists(ObjectPath path) {
-    return CatalogNames.in(opened().place(), entries -> entries.find(path)).isPresent();
+    return CatalogNames.in(opened().site(), entries -> entries.find(path)).isPresent();
   }
 
   @Override

@@ -26,14 +26,14 @@ import org.apache.flink.table.data.RowData;
 
 /** Scans that a client plans in one step and starts in another, with no connection open between. */
 final class Previews {
-  private final Catalog.Place place;
+  private final Catalog.Site site;
 
   /** Where each job's reading of each log ends. The planner has an environment for each job. */
   private final Map<StreamExecutionEnvironment, Map<String, String>> ends =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  Previews(Catalog.Place place) {
-    this.place = place;
+  Previews(Catalog.Site site) {
+    this.site = site;
   }
 
   Scan stream(Connections connections, StreamEntry stream) {
@@ -93,7 +93,7 @@ final class Previews {
     @Override
     public DataStream<RowData> rows(StreamExecutionEnvironment env, Projection projection) {
       return CatalogNames.in(
-          place, entries -> scan.apply(entries.connections(), env).rows(env, projection));
+          site, entries -> scan.apply(entries.connections(), env).rows(env, projection));
     }
   }
 }

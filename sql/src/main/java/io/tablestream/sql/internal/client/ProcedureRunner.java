@@ -37,15 +37,15 @@ import org.slf4j.LoggerFactory;
 final class ProcedureRunner implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ProcedureRunner.class);
 
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final ClassLoader loader;
   private @Nullable Engine engine;
   private @Nullable Session session;
   private volatile ProcedureOutput lines = new ProcedureOutput();
 
-  ProcedureRunner(Catalog.Place place, ClassLoader loader) {
+  ProcedureRunner(Catalog.Site site, ClassLoader loader) {
     this.loader = loader;
-    this.place = place;
+    this.site = site;
   }
 
   /** Runs statements until one fails. Those before it stay done. */
@@ -86,7 +86,7 @@ final class ProcedureRunner implements AutoCloseable {
         context,
         (started, out) -> {
           Request request;
-          try (Catalog catalog = place.open(this::notice)) {
+          try (Catalog catalog = site.open(this::notice)) {
             request = arguments.request(catalog);
           }
           List<Difference> first = new ArrayList<>();
@@ -111,7 +111,7 @@ final class ProcedureRunner implements AutoCloseable {
     try (TemporaryClassLoaderContext unused = TemporaryClassLoaderContext.of(loader)) {
       if (session == null) {
         engine = new Engine(cluster(context), new Configuration());
-        session = new Session(place, engine, this::notice);
+        session = new Session(site, engine, this::notice);
         session.runJobTables();
       }
       Session started = session;

@@ -1,6 +1,6 @@
 package io.tablestream.sql.internal.client;
 
-import io.tablestream.sql.internal.catalog.Catalog.Place;
+import io.tablestream.sql.internal.catalog.Catalog.Site;
 import io.tablestream.sql.internal.connector.TableStreamFactory;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
@@ -44,12 +44,12 @@ public final class TableStreamCatalogFactory implements CatalogFactory {
   /** Leaves all checks to the opening: Flink adds the options to what is thrown here. */
   @Override
   public Catalog createCatalog(Context context) {
-    return new LocationCatalog(context.getName(), context.getClassLoader(), () -> place(context));
+    return new LocationCatalog(context.getName(), context.getClassLoader(), () -> site(context));
   }
 
-  private Place place(Context context) {
+  private Site site(Context context) {
     FactoryUtil.createCatalogFactoryHelper(this, context).validate();
     Configuration options = Configuration.fromMap(context.getOptions());
-    return Place.of(options.get(HOME), options.get(CATALOG));
+    return Site.of(options.get(HOME), options.get(CATALOG));
   }
 }

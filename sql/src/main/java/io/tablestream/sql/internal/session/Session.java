@@ -35,7 +35,7 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final Engine engine;
   private final Consumer<String> notices;
   private final SessionSettings settings = new SessionSettings();
@@ -51,13 +51,13 @@ public final class Session implements AutoCloseable {
    * @param options for Flink
    * @param notices hears, from any thread, what stops nothing
    */
-  public Session(Catalog.Place place, Configuration options, Consumer<String> notices) {
-    this(place, new Engine(options), notices);
+  public Session(Catalog.Site site, Configuration options, Consumer<String> notices) {
+    this(site, new Engine(options), notices);
   }
 
   /** Runs its jobs on an engine, which it closes. */
-  public Session(Catalog.Place place, Engine engine, Consumer<String> notices) {
-    this.place = place;
+  public Session(Catalog.Site site, Engine engine, Consumer<String> notices) {
+    this.site = site;
     this.engine = engine;
     this.notices = notices;
     this.planners = new Planners(engine, cancellation, this::awaitWarmup);
@@ -66,7 +66,7 @@ public final class Session implements AutoCloseable {
   /** Runs a statement, and then releases the log that its locations no longer need. */
   public void execute(Statement statement, Output out) {
     cancellation.begin();
-    try (Catalog catalog = place.open(notices);
+    try (Catalog catalog = site.open(notices);
         Connections connections = new Connections(catalog)) {
       StatementContext context = context(connections);
       new Dispatcher(context, out).run(statement, false);
@@ -113,7 +113,7 @@ public final class Session implements AutoCloseable {
    * @throws Fatal with the problem of each location where that failed, after trying all
    */
   public void maintain(Consumer<String> done) {
-    try (Catalog catalog = place.open(notices);
+    try (Catalog catalog = site.open(notices);
         Connections connections = new Connections(catalog)) {
       Maintenance.ofAll(context(connections), done);
     }
@@ -125,12 +125,12 @@ public final class Session implements AutoCloseable {
    */
   public void runJobTables() {
     if (supervisor == null && engine.isEmbedded()) {
-      supervisor = new Supervisor(place, engine, notices, this::awaitWarmup);
+      supervisor = new Supervisor(site, engine, notices, this::awaitWarmup);
       Cancellation its = new Cancellation();
       Planners others = new Planners(engine, its, this::awaitWarmup);
       keeper =
           new TopicTableKeeper(
-              place,
+              site,
               notices,
               its,
               connections -> context(connections, new SessionSettings(), others, its));

@@ -22,7 +22,7 @@ final class TopicTableKeeper implements AutoCloseable {
 
   private record Failed(String error, Instant nextTry) {}
 
-  private final Catalog.Place place;
+  private final Catalog.Site site;
   private final Consumer<String> notices;
   private final Cancellation cancellation;
   private final Function<Connections, StatementContext> contexts;
@@ -36,11 +36,11 @@ final class TopicTableKeeper implements AutoCloseable {
 
   /** The contexts are this thread's alone, and have that cancellation. */
   TopicTableKeeper(
-      Catalog.Place place,
+      Catalog.Site site,
       Consumer<String> notices,
       Cancellation cancellation,
       Function<Connections, StatementContext> contexts) {
-    this.place = place;
+    this.site = site;
     this.notices = notices;
     this.cancellation = cancellation;
     this.contexts = contexts;
@@ -53,7 +53,7 @@ final class TopicTableKeeper implements AutoCloseable {
   private void run() {
     cancellation.begin();
     while (!closed) {
-      try (Catalog catalog = place.open(notices)) {
+      try (Catalog catalog = site.open(notices)) {
         keepUp(catalog);
       } catch (RuntimeException e) {
         if (!closed) {

@@ -95,7 +95,7 @@ public final class Consumption {
   private Intent intend(Location target, String identity, List<Move> moves) {
     String marker = UUID.randomUUID().toString();
     String machine =
-        target.connector().isEmbedded() && catalog.place().shared() != null ? machine() : null;
+        target.connector().isEmbedded() && catalog.site().shared() != null ? machine() : null;
     List<Intent> intents = new ArrayList<>();
     catalog.atomically(
         () -> {

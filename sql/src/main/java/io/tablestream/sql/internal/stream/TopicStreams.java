@@ -17,8 +17,8 @@ import io.tablestream.sql.internal.syntax.Property;
 import io.tablestream.sql.internal.syntax.Statement;
 import io.tablestream.sql.internal.syntax.StatementOptions;
 import io.tablestream.sql.internal.types.Metadata;
-import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Changes what only a stream on a topic has: its offsets, its columns and its settings. */
 public final class TopicStreams {
@@ -104,11 +104,13 @@ public final class TopicStreams {
    */
   static Cursor with(StreamEntry stream, StatementOptions options) {
     Topic topic = requireNonNull(stream.topic());
-    for (Topic.Setting setting : List.of(Topic.Setting.ON_ERROR, Topic.Setting.ON_GAP)) {
-      String value = options.text(Property.valueOf(setting.name()));
-      topic = value == null ? topic : topic.choosing(setting, setting.name(), value);
-    }
+    topic = choosing(topic, Topic.Setting.ON_ERROR, options.text(Property.ON_ERROR));
+    topic = choosing(topic, Topic.Setting.ON_GAP, options.text(Property.ON_GAP));
     return new Cursor(stream.cursor().moment(), topic.shape());
+  }
+
+  private static Topic choosing(Topic topic, Topic.Setting setting, @Nullable String value) {
+    return value == null ? topic : topic.choosing(setting, setting.name(), value);
   }
 
   /** Puts a stream at another cursor, once no statement that consumes it is left in doubt. */

@@ -42,7 +42,12 @@ public enum Signature {
   ALTER_STREAM("ALTER STREAM", Property.ON_TRUNCATE, Property.COMMENT),
   ALTER_STREAM_ON_TOPIC(
       "ALTER STREAM", Property.ON_ERROR, Property.ON_GAP, Property.ON_TRUNCATE, Property.COMMENT),
-  CDC_TABLE("CREATE CDC TABLE", Property.RELOAD, Property.WARN_AFTER, Property.ERROR_AFTER),
+  CDC_TABLE(
+      "CREATE CDC TABLE",
+      Strategy.KEYS,
+      Property.RELOAD,
+      Property.WARN_AFTER,
+      Property.ERROR_AFTER),
   DYNAMIC_TABLE(
       "CREATE DYNAMIC TABLE",
       Property.UNIQUE_KEY,
@@ -50,16 +55,21 @@ public enum Signature {
       Property.WARN_AFTER,
       Property.ERROR_AFTER),
   ALTER_JOB_TABLE("SET PROPERTIES", Property.WARN_AFTER, Property.ERROR_AFTER),
-  APPLY_CHANGES("APPLY CHANGES");
+  APPLY_CHANGES("APPLY CHANGES", Strategy.KEYS);
 
   private final String statement;
 
-  @SuppressWarnings("ImmutableEnumChecker") // It is of List.of.
-  private final List<Property> properties;
+  @SuppressWarnings("ImmutableEnumChecker") // It is of Stream.toList.
+  private final List<String> keys;
 
   Signature(String statement, Property... properties) {
+    this(statement, List.of(), properties);
+  }
+
+  Signature(String statement, List<String> ofStrategy, Property... properties) {
     this.statement = statement;
-    this.properties = List.of(properties);
+    this.keys =
+        Stream.concat(ofStrategy.stream(), Stream.of(properties).map(Property::name)).toList();
   }
 
   public String statement() {
@@ -68,9 +78,6 @@ public enum Signature {
 
   /** Returns all that it takes, with those of a strategy. */
   public List<String> keys() {
-    return Stream.concat(
-            this == CDC_TABLE || this == APPLY_CHANGES ? Strategy.KEYS.stream() : Stream.of(),
-            properties.stream().map(Property::name))
-        .toList();
+    return keys;
   }
 }

@@ -244,7 +244,7 @@ class FlinkCatalogTest extends TableApi {
   void aSharedCatalogIsThatOfTheCommandAndWrongUseShowsNoPassword() {
     String shared = target.address().replace("postgres@", "postgres:hunter2@");
     try (SqlSession command =
-        new SqlSession(new Catalog.Place(home.resolve("other"), new Address(shared)))) {
+        new SqlSession(new Catalog.Site(home.resolve("other"), new Address(shared)))) {
       command.run(
           "CREATE LOCATION shop WITH (SOURCE = POSTGRES, URL = '%s'); USE LOCATION shop; %s"
               .formatted(source.address(), PARCELS));

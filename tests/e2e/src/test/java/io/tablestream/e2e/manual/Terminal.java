@@ -23,7 +23,7 @@ import java.nio.file.Path;
 /** What a reader of the manual has: a shell beside {@code ./tablestream}, and its SQL prompt. */
 final class Terminal implements AutoCloseable {
   private final Cli cli = new Cli();
-  private final SqlSession sql = new SqlSession(new Catalog.Place(cli.home(), null));
+  private final SqlSession sql = new SqlSession(new Catalog.Site(cli.home(), null));
 
   /** The lines of {@code export} that were typed so far. */
   private final StringBuilder exports = new StringBuilder();

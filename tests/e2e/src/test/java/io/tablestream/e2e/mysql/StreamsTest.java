@@ -168,7 +168,7 @@ class StreamsTest {
       throws IOException {
     shop.execute("CREATE TABLE far (id int PRIMARY KEY)");
     Path address = Files.writeString(directory.resolve("address"), shop.address());
-    Catalog.Place catalog = new Catalog.Place(directory, null);
+    Catalog.Site catalog = new Catalog.Site(directory, null);
     try (SqlSession before = new SqlSession(catalog)) {
       before.run(
           """

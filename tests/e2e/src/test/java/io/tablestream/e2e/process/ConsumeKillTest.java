@@ -25,7 +25,7 @@ class ConsumeKillTest {
 
   private final Cli cli = new Cli();
   private final TestDatabase shop = PostgresServer.source().newDatabase();
-  private final SqlSession sql = new SqlSession(new Catalog.Place(cli.home(), null));
+  private final SqlSession sql = new SqlSession(new Catalog.Site(cli.home(), null));
   private int rows;
 
   @BeforeEach

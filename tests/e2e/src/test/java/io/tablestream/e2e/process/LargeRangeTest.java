@@ -37,7 +37,7 @@ class LargeRangeTest {
       shop.execute(
           "CREATE TABLE t (id int %s, n int, pad text); ALTER TABLE t REPLICA IDENTITY FULL"
               .formatted(keyed ? "PRIMARY KEY" : ""));
-      try (SqlSession sql = new SqlSession(new Catalog.Place(cli.home(), null))) {
+      try (SqlSession sql = new SqlSession(new Catalog.Site(cli.home(), null))) {
         sql.use(shop);
         sql.run("CREATE TABLE STREAM s ON TABLE t");
       }

@@ -58,7 +58,7 @@ class CatalogTest {
   void onlyItsOwnerCanReadTheFileWhichKeepsAReferenceUnresolved() throws IOException {
     Path secret = Files.writeString(home.resolve("secret"), "hunter2-planted");
     try (TestDatabase shop = PostgresServer.source().newDatabase();
-        SqlSession sql = new SqlSession(new Catalog.Place(home, null))) {
+        SqlSession sql = new SqlSession(new Catalog.Site(home, null))) {
       shop.execute("CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE copy (id int)");
       String address = shop.address().replace("postgres@", "postgres:${file:" + secret + "}@");
       sql.run(
@@ -85,10 +85,10 @@ class CatalogTest {
   @Test
   void theSampleOpensWholeFromAFileAndALaterFormatIsRefused() throws Exception {
     execute(Files.readString(SAMPLE));
-    assertWhole(new Catalog.Place(home, null));
+    assertWhole(new Catalog.Site(home, null));
 
     execute("UPDATE catalog_format SET version = 2");
-    assertThatThrownBy(() -> assertWhole(new Catalog.Place(home, null)))
+    assertThatThrownBy(() -> assertWhole(new Catalog.Site(home, null)))
         .hasMessageContaining("is in format 2, and this release reads format 1");
   }
 
@@ -98,13 +98,13 @@ class CatalogTest {
       team.execute(
           "CREATE SCHEMA _tablestream; SET search_path = _tablestream", Files.readString(SAMPLE));
 
-      assertWhole(new Catalog.Place(home, new Address(team.address())));
+      assertWhole(new Catalog.Site(home, new Address(team.address())));
     }
   }
 
   @Test
   void aCatalogGetsTheTableOfTopicTablesOnDemandAndItsSampleOpensWhole() throws Exception {
-    Cursor origin = new Cursor(new Moment("a place", 100), "a shape");
+    Cursor origin = new Cursor(new Moment("a site", 100), "a shape");
     TopicTable source =
         new TopicTable(
             new FullName("local", new TableName("main", "v")),
@@ -124,14 +124,14 @@ class CatalogTest {
     execute(
         Files.readString(SAMPLE)
             + Files.readString(SAMPLE.resolveSibling("catalog-topic-tables.sql")));
-    try (Catalog catalog = new Catalog.Place(home, null).open(notice -> {})) {
+    try (Catalog catalog = new Catalog.Site(home, null).open(notice -> {})) {
       assertThat(catalog.topicTables().all()).containsExactly(source, ofQuery);
     }
     try (TestDatabase team = PostgresServer.target().newDatabase()) {
       team.execute(
           "CREATE SCHEMA _tablestream; SET search_path = _tablestream", Files.readString(SAMPLE));
       try (Catalog catalog =
-          new Catalog.Place(home, new Address(team.address())).open(notice -> {})) {
+          new Catalog.Site(home, new Address(team.address())).open(notice -> {})) {
         assertThat(catalog.topicTables().all()).isEmpty();
         assertThat(catalog.topicTables().add(source)).isTrue();
         assertThat(catalog.topicTables().add(ofQuery)).isTrue();
@@ -148,7 +148,7 @@ class CatalogTest {
         Files.readString(SAMPLE)
             + Files.readString(SAMPLE.resolveSibling("catalog-dynamic-tables.sql")));
     FullName clicks = new FullName("bus", new TableName("", "clicks"));
-    try (Catalog catalog = new Catalog.Place(home, null).open(notice -> {})) {
+    try (Catalog catalog = new Catalog.Site(home, null).open(notice -> {})) {
       JobTableEntry table = catalog.dynamicTables().using("bus").get(0);
       assertThat(table.replication()).isEqualTo("sql-dynamic-totals-d1");
       assertThat(catalog.dynamicTables().slots(table))
@@ -176,7 +176,7 @@ class CatalogTest {
     execute(
         Files.readString(SAMPLE)
             + Files.readString(SAMPLE.resolveSibling("catalog-cdc-strategies.sql")));
-    try (Catalog catalog = new Catalog.Place(home, null).open(notice -> {})) {
+    try (Catalog catalog = new Catalog.Site(home, null).open(notice -> {})) {
       assertThat(new CdcStrategies(catalog).of(catalog.jobTables().all().get(0)).describe())
           .isEqualTo("history, check_cols (price, \"Name\")");
     }
@@ -190,10 +190,10 @@ class CatalogTest {
     }
   }
 
-  private static void assertWhole(Catalog.Place place) {
+  private static void assertWhole(Catalog.Site site) {
     FullName table = new FullName("shop", new TableName("public", "t"));
     Cursor cursor = new Cursor(new Moment("7:1:0/A0", 100), "a shape");
-    try (Catalog catalog = place.open(notice -> {})) {
+    try (Catalog catalog = site.open(notice -> {})) {
       assertThat(catalog.locations().get("shop"))
           .isEqualTo(new Location("shop", "postgresql", "${env:SHOP}"));
       assertThat(catalog.streams().all())

@@ -32,7 +32,7 @@ class CdcTableTest extends WithSql {
   }
 
   private SqlSession shell() {
-    SqlSession shell = new SqlSession(sql.place());
+    SqlSession shell = new SqlSession(sql.site());
     shell.session().runJobTables();
     shell.use(shop);
     return shell;

@@ -159,7 +159,7 @@ class ConsumptionTest extends WithSql {
 
   @Test
   void aSecondConsumerWaitsAndThenGetsOnlyWhatIsLeft() throws Exception {
-    try (SqlSession other = new SqlSession(sql.place())) {
+    try (SqlSession other = new SqlSession(sql.site())) {
       other.use(shop);
       CompletableFuture<SqlSession.Result> second = new CompletableFuture<>();
       points.onceAt(
@@ -188,8 +188,8 @@ class ConsumptionTest extends WithSql {
   void aConsumerThatHasLostItsLockCannotRepeatWhatAnotherHasConsumed(FailurePoint point) {
     try (TestDatabase team = PostgresServer.target().newDatabase();
         SqlSession first =
-            new SqlSession(new Catalog.Place(sql.place().home(), new Address(team.address())));
-        SqlSession second = new SqlSession(first.place())) {
+            new SqlSession(new Catalog.Site(sql.site().home(), new Address(team.address())));
+        SqlSession second = new SqlSession(first.site())) {
       first.use(shop);
       second.use(shop);
       first.run("CREATE TABLE STREAM moves ON TABLE parcels");
@@ -214,7 +214,7 @@ class ConsumptionTest extends WithSql {
     points.onceAt(
         FailurePoint.STREAMS_READ,
         () -> {
-          try (Catalog catalog = sql.place().open(notice -> {});
+          try (Catalog catalog = sql.site().open(notice -> {});
               Connections connections = new Connections(catalog)) {
             StreamEntry stream = catalog.streams().all().get(0);
             catalog

@@ -197,7 +197,7 @@ class DynamicTableTest extends WithOrders {
     ToolProvider.findFirst("jar")
         .orElseThrow()
         .run(System.out, System.err, "cf", jar, "-C", directory.toString(), "Twice.class");
-    try (SqlSession other = new SqlSession(sql.place())) {
+    try (SqlSession other = new SqlSession(sql.site())) {
       other.use(shop);
       other.run(
           "CREATE TEMPORARY FUNCTION twice AS 'Twice' USING JAR '%s'; CREATE DYNAMIC TABLE doubled AS SELECT twice(id) AS n FROM orders"
@@ -301,7 +301,7 @@ class DynamicTableTest extends WithOrders {
     shop.execute(
         "CREATE TABLE odd (id uuid PRIMARY KEY, n numeric, day date, doc jsonb, code char(4), at timestamptz, tags int[])",
         "INSERT INTO odd VALUES (gen_random_uuid(), 1e-30, 'infinity', '{\"a\": 1}', 'ab', '2026-01-01 23:30Z', '{1,2}')");
-    try (SqlSession other = new SqlSession(sql.place())) {
+    try (SqlSession other = new SqlSession(sql.site())) {
       other.use(shop);
       other.run(
           track("odd")

@@ -101,7 +101,7 @@ class KeyQueriesTest extends WithSql {
             "d", List.of("2.25", "3.00"),
             "u", List.of(UUID + 2, UUID + 3),
             "day", List.of("1500-03-01", "2020-01-03"));
-    try (Catalog catalog = sql.place().open(notice -> {});
+    try (Catalog catalog = sql.site().open(notice -> {});
         Store store = catalog.locations().get(location).store(notice -> {})) {
       Table table = store.describe(new TableName(store.defaultSchema(), "kinds"));
       keys.forEach(

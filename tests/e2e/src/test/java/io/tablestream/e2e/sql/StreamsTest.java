@@ -135,7 +135,7 @@ class StreamsTest extends WithSql {
     assertThat(Long.parseLong(shop.value(CONFIRMED))).isLessThan(written);
 
     try (Connection catalog =
-            DriverManager.getConnection("jdbc:sqlite:" + sql.place().home().resolve("catalog.db"));
+            DriverManager.getConnection("jdbc:sqlite:" + sql.site().home().resolve("catalog.db"));
         java.sql.Statement age = catalog.createStatement()) {
       for (String table : List.of("catalog_moments", "catalog_retentions")) {
         age.execute("UPDATE %s SET micros = micros - 25 * 3600 * 1000000".formatted(table));

@@ -75,7 +75,7 @@ class TopicTablesTest {
     put("c", 4);
     kafka.produce(topic, 0, "b", null);
     assertThat(sql.lines("SELECT * FROM v ORDER BY k")).containsExactly("a|3", "c|4");
-    try (SqlSession restarted = new SqlSession(sql.place())) {
+    try (SqlSession restarted = new SqlSession(sql.site())) {
       assertThat(restarted.lines("SELECT * FROM v ORDER BY k")).containsExactly("a|3", "c|4");
       put("a", 5);
       assertThat(restarted.lines("SELECT n FROM v WHERE k = 'a'")).containsExactly("5");
@@ -120,7 +120,7 @@ class TopicTablesTest {
     assertThatThrownBy(() -> sql.run("SELECT * FROM w"));
     put("a", null);
     put(null, 5);
-    try (SqlSession restarted = new SqlSession(sql.place())) {
+    try (SqlSession restarted = new SqlSession(sql.site())) {
       assertThat(restarted.lines("SELECT * FROM w ORDER BY k")).containsExactly("a|2|3", "b|3|1");
       assertThat(restarted.notices()).anyMatch(notice -> notice.contains("NULL in their key"));
     }
@@ -186,7 +186,7 @@ class TopicTablesTest {
   @Tag("soak")
   void aSessionThatFollowsKeepsATableUpWithNoQueryAndSaysWhyItCannot() {
     try (TestDatabase postgres = PostgresServer.target().newDatabase();
-        SqlSession follower = new SqlSession(sql.place())) {
+        SqlSession follower = new SqlSession(sql.site())) {
       sql.use(postgres);
       put("old", 0);
       sql.run("SET 'auto.offset.reset' = 'latest'; " + LATEST);

@@ -29,7 +29,7 @@ abstract class WithOrders extends WithSql {
   }
 
   SqlSession shell() {
-    SqlSession shell = new SqlSession(sql.place());
+    SqlSession shell = new SqlSession(sql.site());
     shell.session().runJobTables();
     shell.use(shop);
     return shell;
@@ -45,7 +45,7 @@ abstract class WithOrders extends WithSql {
   }
 
   static Path checkpoints() {
-    return sql.place().home().resolve("checkpoints");
+    return sql.site().home().resolve("checkpoints");
   }
 
   @AfterEach

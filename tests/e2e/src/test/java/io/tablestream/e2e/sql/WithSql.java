@@ -51,7 +51,7 @@ abstract class WithSql {
   /** The next test's bare names must not find this one's streams. */
   @AfterEach
   void dropDatabase() {
-    try (Catalog catalog = sql.place().open(notice -> {})) {
+    try (Catalog catalog = sql.site().open(notice -> {})) {
       catalog.jobTables().all().forEach(catalog.jobTables()::remove);
       catalog.streams().all().forEach(catalog.streams()::remove);
       catalog.locations().all().forEach(location -> catalog.locations().remove(location.name()));

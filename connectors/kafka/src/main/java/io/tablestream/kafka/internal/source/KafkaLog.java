@@ -66,7 +66,7 @@ final class KafkaLog implements Log {
 
   /** A topic has no marks, so whoever waits for progress may wait for any place. */
   @Override
-  public boolean takeMarked() {
+  public boolean takeBeacon() {
     boolean was = moved;
     moved = false;
     return was;

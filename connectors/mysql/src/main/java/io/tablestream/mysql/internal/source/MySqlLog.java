@@ -113,7 +113,7 @@ final class MySqlLog implements Log {
 
   /** "Now" leaves no mark in this log, so any place that was passed may be waited for. */
   @Override
-  public boolean takeMarked() {
+  public boolean takeBeacon() {
     if (decoder.version() == markedVersion || System.nanoTime() - nextMark < 0) {
       return false;
     }

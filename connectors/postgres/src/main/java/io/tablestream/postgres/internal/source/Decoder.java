@@ -27,7 +27,7 @@ final class Decoder {
   private static final long EPOCH_MICROS = 946_684_800_000_000L;
 
   /** The prefix of the message that {@link PostgresSource#now} emits. */
-  private static final ByteBuffer MARKER = UTF_8.encode("tablestream\0");
+  private static final ByteBuffer BEACON = UTF_8.encode("tablestream\0");
 
   private final Log.Request request;
   private final CatalogWatch catalog;
@@ -37,7 +37,7 @@ final class Decoder {
   private @Nullable Commit commit;
   private long sequence;
   private long lastCommitMicros;
-  private boolean marked;
+  private boolean sawBeacon;
 
   /** For a relation that is none of ours now, the tables that it may have been a partition of. */
   private final Map<Long, List<TableName>> strays = new HashMap<>();
@@ -59,9 +59,9 @@ final class Decoder {
     return commit != null;
   }
 
-  boolean takeMarked() {
-    boolean was = marked;
-    marked = false;
+  boolean takeBeacon() {
+    boolean was = sawBeacon;
+    sawBeacon = false;
     return was;
   }
 
@@ -93,7 +93,7 @@ final class Decoder {
       case 'R' -> describe(message);
       case 'I', 'U', 'D' -> change(type, message, out);
       case 'T' -> truncate(message, out);
-      case 'M' -> marked |= isMarker(message);
+      case 'M' -> sawBeacon |= isBeacon(message);
       case 'O', 'Y' -> {} // Origins and type names say nothing of rows.
       default ->
           throw new IllegalStateException("pgoutput sent a message of type '" + (char) type + "'");
@@ -101,10 +101,10 @@ final class Decoder {
     return 0;
   }
 
-  private static boolean isMarker(ByteBuffer message) {
+  private static boolean isBeacon(ByteBuffer message) {
     int prefix = message.position() + 1 + Long.BYTES; // After its flags and its LSN.
-    return message.limit() - prefix >= MARKER.limit()
-        && message.slice(prefix, MARKER.limit()).equals(MARKER);
+    return message.limit() - prefix >= BEACON.limit()
+        && message.slice(prefix, BEACON.limit()).equals(BEACON);
   }
 
   private static long oid(ByteBuffer message) {

@@ -106,8 +106,8 @@ final class PostgresLog implements Log {
   }
 
   @Override
-  public boolean takeMarked() {
-    return decoder.takeMarked();
+  public boolean takeBeacon() {
+    return decoder.takeBeacon();
   }
 
   @Override

@@ -299,7 +299,7 @@ public final class PostgresSource implements Source {
   @Override
   public String now() {
     return server.call(
-        "write a marker",
+        "write a message into the log",
         outer ->
             outer.transaction(
                 sql -> {
