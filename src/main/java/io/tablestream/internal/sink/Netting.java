@@ -9,9 +9,8 @@ import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
 import io.tablestream.internal.support.Fatal;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -25,37 +24,14 @@ final class Netting {
   /** Roughly what the objects around one row's bytes take. */
   private static final int ROW_OVERHEAD = 200;
 
-  /** A key's latest row, by which it is also found. */
-  private final class Entry {
-    private final int hash;
-    private StageRow row;
-
-    /** Whether the row is right only if the key's changes arrived in order. */
-    private boolean needsOrder;
-
-    Entry(StageRow row, boolean needsOrder) {
-      this.hash = Rows.hash(row.row(), table.key());
-      this.row = row;
-      this.needsOrder = needsOrder;
-    }
-
-    @Override
-    public int hashCode() {
-      return hash;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Entry that && Rows.agree(row.row(), that.row.row(), table.key());
-    }
-  }
-
   private final Table table;
   private final boolean byKey;
   private final boolean isCopy;
 
-  /** In the order of arrival, which is that in memory too. */
-  private final Map<Entry, Entry> latest = new LinkedHashMap<>();
+  private final LatestRows latest;
+
+  /** The numbers of the latest rows that are right only if their keys' changes arrived in order. */
+  private final BitSet needOrder = new BitSet();
 
   private final List<StageRow> settled = new ArrayList<>();
   private long changes;
@@ -70,6 +46,7 @@ final class Netting {
     this.isCopy = isCopy;
     this.table = table;
     this.byKey = table.isKeyed() && !everyChange;
+    this.latest = new LatestRows(table.key());
   }
 
   /** Adds a change, and returns by how many bytes the memory in use has grown. */
@@ -89,14 +66,15 @@ final class Netting {
       return size(row);
     }
     boolean movedOut = change.op() == RowChange.Op.MOVE_OUT;
-    Entry fresh = new Entry(row, movedOut || row.unchanged() != null);
-    Entry known = latest.putIfAbsent(fresh, fresh);
-    if (known == null) {
+    boolean needsOrder = movedOut || row.unchanged() != null;
+    int known = latest.findOrAdd(row);
+    if (known < 0) {
+      needOrder.set(latest.rows().size() - 1, needsOrder);
       return size(row);
     }
-    StageRow before = known.row;
+    StageRow before = latest.rows().get(known);
     if (row.order().compareTo(before.order()) < 0) {
-      if (known.needsOrder) {
+      if (needOrder.get(known)) {
         throw new Fatal(
             "The changes of one row of " + table.name() + " reached the sink out of order.",
             "Between source and sink, keep the parallelism or use keyBy on the table's key; never rebalance.");
@@ -104,17 +82,17 @@ final class Netting {
       return 0;
     }
     boolean wasWritten = before.action() == StageRow.Action.WRITE;
-    known.row = row;
-    known.needsOrder = fresh.needsOrder;
+    if (wasWritten && row.unchanged() != null && change.origin() == null) {
+      row = fill(row, before);
+    }
+    latest.rows().set(known, row);
+    needOrder.set(known, needsOrder);
     if (movedOut && wasWritten) {
       // The row's new key, perhaps at another writer, will take its unchanged values from here.
       settled.add(before);
       return size(row);
     }
-    if (wasWritten && row.unchanged() != null && change.origin() == null) {
-      known.row = fill(row, before);
-    }
-    return size(known.row) - size(before);
+    return size(row) - size(before);
   }
 
   /** Keeps a change as a row. Its unchanged values are found here, where that is cheap. */
@@ -124,10 +102,9 @@ final class Netting {
       settled.add(row);
       return size(row);
     }
-    Entry fresh = new Entry(row, false);
-    Entry known = latest.putIfAbsent(fresh, fresh);
-    if (known != null) {
-      StageRow earlier = known.row;
+    int known = latest.findOrAdd(row);
+    if (known >= 0) {
+      StageRow earlier = latest.rows().get(known);
       settled.add(earlier);
       if (row.unchanged() != null
           && change.origin() == null
@@ -135,7 +112,7 @@ final class Netting {
           && earlier.order().compareTo(row.order()) < 0) {
         row = fill(row, earlier);
       }
-      known.row = row;
+      latest.rows().set(known, row);
     }
     return size(row);
   }
@@ -167,7 +144,7 @@ final class Netting {
   /** Stages what is held, and returns what the committer must know of it. */
   Staged stage(Stages stages, long batch) {
     List<StageRow> rows = new ArrayList<>(settled);
-    latest.values().forEach(entry -> rows.add(entry.row));
+    rows.addAll(latest.rows());
     boolean removes = false;
     SortedSet<Integer> unchanged = new TreeSet<>();
     for (StageRow row : rows) {

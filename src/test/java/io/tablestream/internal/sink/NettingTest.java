@@ -57,6 +57,22 @@ class NettingTest {
   }
 
   @Test
+  void manyKeysStayApartThoughSomeShareTheirHash() {
+    List<String> keys = new Random(1).longs(200_000).mapToObj(Long::toString).toList();
+    assertThat(
+            keys.stream().map(key -> Rows.hash(row(List.of(key)), List.of(0))).distinct().count())
+        .isLessThan(keys.size());
+    Netting netting = new Netting(KEYED, false);
+    keys.forEach(key -> netting.add(change(RowChange.Op.INSERT, key, "old", "")));
+    keys.forEach(key -> netting.add(change(RowChange.Op.UPDATE_AFTER, key, "new", "")));
+
+    stage(netting);
+
+    assertThat(stage.stream().map(row -> values(row.row())).toList())
+        .isEqualTo(keys.stream().map(key -> List.of(key, "new", "")).toList());
+  }
+
+  @Test
   void aMultisetAndAReplayedTableKeepEveryChange() {
     for (Netting netting :
         List.of(new Netting(table(List.of()), false), new Netting(KEYED, true))) {
