@@ -135,6 +135,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Flink's own version. See LambdaList. -->
+    <dependency>
+      <groupId>org.javassist</groupId>
+      <artifactId>javassist</artifactId>
+      <version>3.24.0-GA</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-api</artifactId>

@@ -1,5 +1,6 @@
 package io.tablestream.deploy.internal.cli;
 
+import io.tablestream.deploy.internal.launcher.LambdaList;
 import io.tablestream.deploy.internal.print.Format;
 import io.tablestream.deploy.internal.print.Printer;
 import io.tablestream.deploy.internal.script.Runner;
@@ -13,6 +14,8 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.jar.JarEntry;
@@ -24,7 +27,8 @@ import org.apache.flink.util.FileUtils;
 
 /**
  * A trivial job with a source, a shuffle, a sink and checkpoints, a command and a few statements.
- * The launcher notes which classes they load, and puts those into its class-data archive.
+ * The launcher notes which classes they load, and puts those into its class-data archive. The
+ * argument names the file that gets the lambdas of what needs a server to run.
  */
 public final class Rehearsal {
   private static final String STATEMENTS =
@@ -39,7 +43,9 @@ public final class Rehearsal {
       List.of(
           "io/tablestream/",
           "org/postgresql/",
-          "org/apache/flink/streaming/runtime/operators/sink/");
+          "org/apache/flink/streaming/api/connector/sink2/",
+          "org/apache/flink/streaming/runtime/operators/sink/",
+          "org/apache/flink/streaming/runtime/translators/Sink");
 
   private Rehearsal() {}
 
@@ -53,26 +59,37 @@ public final class Rehearsal {
         new String[] {"replicate", "--help"},
         Writer.nullWriter(),
         new PrintWriter(Writer.nullWriter()));
-    loadWhatNeedsAServer();
+    Files.write(Path.of(args[0]), loadWhatNeedsAServer());
   }
 
-  private static void loadWhatNeedsAServer() throws IOException {
+  /** Returns the lambdas of those classes. */
+  private static List<String> loadWhatNeedsAServer() throws IOException {
+    List<String> lambdas = new ArrayList<>();
     for (String path : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
       try (JarFile jar = new JarFile(path)) {
-        jar.stream()
-            .map(JarEntry::getName)
-            .filter(
-                name -> name.endsWith(".class") && UNREHEARSED.stream().anyMatch(name::startsWith))
-            .forEach(name -> load(name.substring(0, name.lastIndexOf('.')).replace('/', '.')));
+        for (JarEntry entry : Collections.list(jar.entries())) {
+          String name = entry.getName();
+          if (name.endsWith(".class")
+              && UNREHEARSED.stream().anyMatch(name::startsWith)
+              && load(name)) {
+            lambdas.addAll(LambdaList.of(jar.getInputStream(entry)));
+          }
+        }
       }
     }
+    return lambdas;
   }
 
-  private static void load(String name) {
+  private static boolean load(String file) {
     try {
-      Class.forName(name, false, Rehearsal.class.getClassLoader());
+      Class.forName(
+          file.substring(0, file.lastIndexOf('.')).replace('/', '.'),
+          false,
+          Rehearsal.class.getClassLoader());
+      return true;
     } catch (ClassNotFoundException | LinkageError optional) {
       System.err.println("Left out: " + optional);
+      return false;
     }
   }
 

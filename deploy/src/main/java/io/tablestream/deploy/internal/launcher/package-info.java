@@ -1,6 +1,6 @@
 /**
- * What only a JVM that the {@code tablestream} script has started needs: its arguments, its
- * signals, its metrics' port and its end.
+ * What only a JVM that the {@code tablestream} script has started needs: its classes, its
+ * arguments, its signals, its metrics' port and its end.
  */
 @NullMarked
 package io.tablestream.deploy.internal.launcher;

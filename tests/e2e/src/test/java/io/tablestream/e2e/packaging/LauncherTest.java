@@ -34,6 +34,14 @@ class LauncherTest {
   }
 
   @Test
+  void lambdasThatNoRehearsalRunsComeFromTheClassDataArchive() {
+    cli.env("TABLESTREAM_JAVA_OPTS", "-Xlog:class+load");
+
+    assertThat(cli.run("status", "--to", "duckdb:none.duckdb").stdout().lines())
+        .anyMatch(line -> line.matches(".*JdbcTarget\\$\\$Lambda.* source: shared objects file"));
+  }
+
+  @Test
   void aCopyOfTheScriptSaysToLinkInstead() throws IOException {
     Path bin = Files.createDirectory(cli.workingDirectory().resolve("bin"));
     Files.copy(Checkout.launcher(), bin.resolve("tablestream"));
