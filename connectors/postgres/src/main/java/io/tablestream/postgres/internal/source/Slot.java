@@ -36,6 +36,10 @@ final class Slot {
   private static final Duration GRACE = Duration.ofSeconds(3);
 
   private static final Duration COPY_PATIENCE = Duration.ofMinutes(5);
+
+  /** Each refused connection costs the server a process and a line of its log. */
+  private static final Duration NEXT_CONNECTION = Duration.ofMillis(500);
+
   private static final int FAILOVER_SLOTS = 17;
 
   /** A new slot, and its snapshot, which lives as long as the connection that made it is idle. */
@@ -204,7 +208,7 @@ final class Slot {
     String copy = temporaryName();
     for (Wait wait = new Wait(notices);
         !tryCopy(replication, copy, wait.hasLasted(COPY_PATIENCE)); ) {
-      wait.pause("Waiting for a free replication slot in the " + server + ".");
+      wait.pause("Waiting for a free replication slot and connection in the " + server + ".");
     }
     if (server.call(
         "check the slot " + copy, sql -> new Slot(server, copy, notices).gap(sql, from) != null)) {
@@ -215,7 +219,10 @@ final class Slot {
     return copy;
   }
 
-  /** Returns false if every slot is taken, and some by other statements, which will end. */
+  /**
+   * Returns false if every slot or replication connection is taken, perhaps by other reads, which
+   * will end.
+   */
   private boolean tryCopy(Server replication, String copy, boolean lastTry) {
     try {
       // This kind of connection binds no values. Both names are ours, of letters, digits and '_'.
@@ -225,6 +232,13 @@ final class Slot {
                   "SELECT pg_copy_logical_replication_slot('%s', '%s', true)"
                       .formatted(name, copy)));
       return true;
+    } catch (Retry refused) {
+      if (lastTry
+          || !(refused.getCause() instanceof SQLException e && "53300".equals(e.getSQLState()))) {
+        throw refused;
+      }
+      Retry.pause(NEXT_CONNECTION);
+      return false;
     } catch (SQLException e) {
       if (!"53400".equals(e.getSQLState())) {
         throw server.explain(e, "copy the slot " + name);
