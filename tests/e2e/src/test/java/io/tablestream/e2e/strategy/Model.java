@@ -51,6 +51,9 @@ final class Model {
 
   private final Map<String, Integer> highest = new HashMap<>();
 
+  /** The {@code changed} of the rows that the current commit has removed last, by key. */
+  private final Map<String, String> removedAt = new HashMap<>();
+
   /** After its load a job replaces no group, for it has written all that the table holds. */
   private boolean follows;
 
@@ -101,18 +104,30 @@ final class Model {
       replace(changes);
     } else {
       for (int i = 0; i < changes.size(); i++) {
-        Change change = changes.get(i);
-        boolean keepsKey =
-            change.type().equals("UPDATE_BEFORE")
-                && keyOf(changes.get(i + 1).row()).equals(keyOf(change.row()));
-        if (!keepsKey) {
-          accept(change, micros);
+        if (!keepsKey(changes.get(i), changes.subList(i + 1, changes.size()))) {
+          accept(changes.get(i), micros);
         }
       }
       if (strategy.equals("history")) {
         version(micros);
+        removedAt.clear();
       }
     }
+  }
+
+  /** Returns whether a change is half of an update of one key. */
+  private boolean keepsKey(Change change, List<Change> rest) {
+    return change.type().equals("UPDATE_BEFORE")
+        && rest.stream()
+            .filter(
+                next ->
+                    next.type().equals("TRUNCATE") || keyOf(next.row()).equals(keyOf(change.row())))
+            .limit(1)
+            .anyMatch(
+                next ->
+                    next.type().equals("UPDATE_AFTER")
+                        && (next == rest.get(0)
+                            || next.row().get("id").equals(change.row().get("id"))));
   }
 
   private String keyOf(Map<String, String> row) {
@@ -144,6 +159,7 @@ final class Model {
     }
     if (change.type().equals("TRUNCATE")) {
       highest.clear();
+      removedAt.clear();
       List.copyOf(live.keySet()).forEach(each -> remove(each, micros));
       return;
     }
@@ -155,6 +171,7 @@ final class Model {
         return;
       }
     }
+    removedAt.put(of, change.writes() ? null : change.row().get("changed"));
     if (change.writes()) {
       live.put(of, change.row());
       if (!strategy.equals("history")) {
@@ -201,6 +218,13 @@ final class Model {
       if (now != null && properties.containsKey("updated_at") && now.containsKey("changed")) {
         long own = micros(now.get("changed"));
         time = held == null && own <= previous ? micros : own;
+      }
+      if (now == null
+          && properties.containsKey("updated_at")
+          && removedAt.get(of) != null
+          && held.values.containsKey("changed")) {
+        long own = micros(removedAt.get(of));
+        time = own > micros(held.values.get("changed")) ? own : micros;
       }
       time = Math.max(time, previous + 1);
       if (last != null && last.to == null) {
