@@ -140,7 +140,8 @@ class StreamsTest {
   @Test
   @Tag("soak")
   void aStreamStartsInThePast() {
-    shop.execute("CREATE TABLE kept (id int PRIMARY KEY, v text)");
+    // A new server's log counts only from the next whole second.
+    shop.execute("CREATE TABLE kept (id int PRIMARY KEY, v text)", "DO SLEEP(1)");
 
     shop.execute("INSERT INTO kept VALUES (1, 'a')");
     Instant between = Instant.now();
