@@ -3,7 +3,6 @@ package io.tablestream.deploy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tablestream.deploy.internal.cli.TableStreamCommand;
-import io.tablestream.deploy.internal.launcher.EarlyLog;
 import io.tablestream.deploy.internal.launcher.Ending;
 import io.tablestream.deploy.internal.launcher.ExitCode;
 import io.tablestream.deploy.internal.launcher.HiddenArguments;
@@ -15,7 +14,6 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.util.List;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
@@ -29,7 +27,6 @@ public final class Main {
     Writer out = new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     if (System.getProperty("tablestream.root") != null) {
-      EarlyLog.startFor(List.of(args));
       Signals.install();
       Vault.open();
       Ending.prepare();
