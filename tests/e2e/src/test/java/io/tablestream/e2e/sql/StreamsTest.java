@@ -52,6 +52,29 @@ class StreamsTest extends WithSql {
   }
 
   @Test
+  @Tag("soak")
+  void aReadIsRefusedIfOthersKeepEveryWalSender() throws SQLException {
+    try (PostgresServer server = PostgresServer.start(Map.of("max_wal_senders", "1"));
+        TestDatabase small = server.newDatabase()) {
+      sql.use(small);
+      small.execute("CREATE TABLE t (id int PRIMARY KEY); ALTER TABLE t REPLICA IDENTITY FULL");
+      sql.run("CREATE TABLE STREAM s ON TABLE t");
+      small.execute("INSERT INTO t VALUES (1)");
+
+      String standby =
+          "jdbc:"
+              + small.address().replace("postgres@", "")
+              + "?user=postgres&replication=database&assumeMinServerVersion=15&preferQueryMode=simple";
+      try (Connection unused = DriverManager.getConnection(standby)) {
+        assertThatThrownBy(() -> sql.lines("SELECT id FROM s"))
+            .hasMessageContainingAll("has no free WAL sender", "Raise max_wal_senders");
+      }
+
+      assertThat(sql.lines("SELECT id FROM s")).containsExactly("1");
+    }
+  }
+
+  @Test
   void theSlotIsReleasedUpToItsOldestStreamAndGoesWithItsLast() {
     createParcels();
     createMoves();

@@ -37,6 +37,9 @@ final class Slot {
 
   private static final Duration COPY_PATIENCE = Duration.ofMinutes(5);
 
+  /** A read has its WAL sender for a moment before and after it has its slot. */
+  private static final Duration BETWEEN_READS = Duration.ofSeconds(5);
+
   /** Each refused connection costs the server a process and a line of its log. */
   private static final Duration NEXT_CONNECTION = Duration.ofMillis(500);
 
@@ -206,9 +209,10 @@ final class Slot {
    */
   String copy(Server replication, Place from) {
     String copy = temporaryName();
+    connect(replication);
     for (Wait wait = new Wait(notices);
         !tryCopy(replication, copy, wait.hasLasted(COPY_PATIENCE)); ) {
-      wait.pause("Waiting for a free replication slot and connection in the " + server + ".");
+      wait.pause("Waiting for a free replication slot in the " + server + ".");
     }
     if (server.call(
         "check the slot " + copy, sql -> new Slot(server, copy, notices).gap(sql, from) != null)) {
@@ -219,10 +223,36 @@ final class Slot {
     return copy;
   }
 
-  /**
-   * Returns false if every slot or replication connection is taken, perhaps by other reads, which
-   * will end.
-   */
+  /** Connects, and waits if every WAL sender is taken and some by other reads, which will end. */
+  private void connect(Server replication) {
+    String reads =
+        "SELECT EXISTS (SELECT FROM pg_replication_slots WHERE temporary AND slot_name <> ?)";
+    Wait wait = new Wait(notices);
+    Wait withoutReads = new Wait(notices);
+    while (true) {
+      try {
+        replication.run("connect", sql -> {});
+        return;
+      } catch (Retry refused) {
+        if (!(refused.getCause() instanceof SQLException e && "53300".equals(e.getSQLState()))) {
+          throw refused;
+        }
+        if (server.call("check the slots", sql -> sql.is(reads, name))) {
+          withoutReads = new Wait(notices);
+        }
+        if (withoutReads.hasLasted(BETWEEN_READS) || wait.hasLasted(COPY_PATIENCE)) {
+          throw new Fatal(
+              "The " + server + " has no free WAL sender, and reading its log needs one.",
+              "Raise max_wal_senders, and restart the server.",
+              e);
+        }
+      }
+      wait.pause("Waiting for a free WAL sender in the " + server + ".");
+      Retry.pause(NEXT_CONNECTION);
+    }
+  }
+
+  /** Returns false if every slot is taken, and some by other statements, which will end. */
   private boolean tryCopy(Server replication, String copy, boolean lastTry) {
     try {
       // This kind of connection binds no values. Both names are ours, of letters, digits and '_'.
@@ -232,13 +262,6 @@ final class Slot {
                   "SELECT pg_copy_logical_replication_slot('%s', '%s', true)"
                       .formatted(name, copy)));
       return true;
-    } catch (Retry refused) {
-      if (lastTry
-          || !(refused.getCause() instanceof SQLException e && "53300".equals(e.getSQLState()))) {
-        throw refused;
-      }
-      Retry.pause(NEXT_CONNECTION);
-      return false;
     } catch (SQLException e) {
       if (!"53400".equals(e.getSQLState())) {
         throw server.explain(e, "copy the slot " + name);
