@@ -13,6 +13,8 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.apache.flink.util.ExceptionUtils;
+import org.junit.jupiter.api.function.Executable;
 
 /** A Flink in the test's JVM, and the means to wait for what its jobs do. */
 @Public
@@ -57,18 +59,19 @@ public final class TestFlink {
    * that the job has not made yet counts as one that does not hold. If the job fails, so does this
    * call, at once and with the job's failure as its cause.
    */
-  public static void eventually(JobClient job, Runnable assertions) {
+  public static void eventually(JobClient job, Executable assertions) {
     Waiting.until(
         job,
         () -> {
           try {
-            assertions.run();
-          } catch (IllegalStateException e) {
-            if (e.getCause() instanceof SQLException cause
-                && UNDEFINED_TABLE.equals(cause.getSQLState())) {
+            assertions.execute();
+          } catch (Throwable e) {
+            if (ExceptionUtils.findThrowable(e, SQLException.class)
+                .filter(cause -> UNDEFINED_TABLE.equals(cause.getSQLState()))
+                .isPresent()) {
               throw new AssertionError(e.getMessage(), e);
             }
-            throw e;
+            ExceptionUtils.rethrow(e);
           }
         });
   }

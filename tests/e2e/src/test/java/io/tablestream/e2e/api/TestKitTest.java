@@ -7,9 +7,11 @@ import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.ReplicationJob;
 import io.tablestream.testing.PostgresDatabase;
 import io.tablestream.testing.TestFlink;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.test.junit5.MiniClusterExtension;
@@ -35,6 +37,16 @@ class TestKitTest {
               assertThat(target.rows("SELECT * FROM t WHERE id = ?", 1))
                   .containsExactly(Arrays.asList("1", null)));
       assertThat(target.rows("SELECT FROM pg_replication_slots")).isNotEmpty();
+      AtomicInteger looks = new AtomicInteger();
+      TestFlink.eventually(
+          job.client(),
+          () -> {
+            try (Connection own = target.connect()) {
+              own.createStatement()
+                  .execute(looks.incrementAndGet() == 1 ? "TABLE missing" : "TABLE t");
+            }
+          });
+      assertThat(looks).hasValue(2);
 
       source.close();
 
