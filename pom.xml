@@ -582,6 +582,15 @@
                     <onlyModified>true</onlyModified>
                     <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                     <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                    <!-- Only TableStream implements its public interfaces, so they may grow. -->
+                    <overrideCompatibilityChangeParameters>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                        <semanticVersionLevel>MINOR</semanticVersionLevel>
+                      </overrideCompatibilityChangeParameter>
+                    </overrideCompatibilityChangeParameters>
                     <!-- A baseline that cannot be had must not pass for one that is met. -->
                     <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                   </parameter>

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row that must change for a target table to equal its input. Values are texts, spelled as
  * PostgreSQL spells them in UTC, under the names of the target's columns. Only TableStream
- * implements this interface.
+ * implements this interface. Two are equal if their values are; {@code toString} is for people, and
+ * may change.
  */
 @Public
 public interface Difference extends Serializable {

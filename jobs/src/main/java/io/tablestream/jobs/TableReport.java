@@ -6,7 +6,8 @@ import org.apache.flink.annotation.Public;
 
 /**
  * What a {@link Comparison} has found in one table: how many rows there are of each {@link
- * Difference.Type}, and how many need no change. Only TableStream implements this interface.
+ * Difference.Type}, and how many need no change. Only TableStream implements this interface. Two
+ * are equal if their values are; {@code toString} is for people, and may change.
  */
 @Public
 public interface TableReport extends Serializable {
