@@ -15,11 +15,11 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.zip.ZipFile;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
@@ -66,8 +66,8 @@ public final class Rehearsal {
   private static List<String> loadWhatNeedsAServer() throws IOException {
     List<String> lambdas = new ArrayList<>();
     for (String path : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-      try (JarFile jar = new JarFile(path)) {
-        for (JarEntry entry : Collections.list(jar.entries())) {
+      try (JarFile jar = new JarFile(new File(path), false, ZipFile.OPEN_READ, Runtime.version())) {
+        for (JarEntry entry : jar.versionedStream().toList()) {
           String name = entry.getName();
           if (name.endsWith(".class")
               && UNREHEARSED.stream().anyMatch(name::startsWith)
