@@ -64,7 +64,7 @@ public interface Log extends AutoCloseable {
 
   boolean hasReached(String place);
 
-  /** Returns whether it has passed a place of {@link Source#now} since the last call. */
+  /** Returns whether it has passed a beacon, a place of {@link Source#now}, since the last call. */
   boolean takeBeacon();
 
   /** Returns a time, in microseconds, up to which every commit has been emitted; 0 if unknown. */

@@ -57,7 +57,7 @@ final class Approach {
     return arrival.progress();
   }
 
-  /** Marks the log, and waits until the job has got there or turns out to be stopped. */
+  /** Writes the beacon, and waits until the job has got there or turns out to be stopped. */
   Arrival arrive(Set<TableName> tables) {
     String goal = history.now().place();
     for (Wait wait = new Wait(notices); ; ) {

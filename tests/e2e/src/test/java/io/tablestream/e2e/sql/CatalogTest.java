@@ -104,7 +104,7 @@ class CatalogTest {
 
   @Test
   void aCatalogGetsTheTableOfTopicTablesOnDemandAndItsSampleOpensWhole() throws Exception {
-    Cursor origin = new Cursor(new Moment("a site", 100), "a shape");
+    Cursor origin = new Cursor(new Moment("a place", 100), "a shape");
     TopicTable source =
         new TopicTable(
             new FullName("local", new TableName("main", "v")),

@@ -64,7 +64,7 @@ final class KafkaLog implements Log {
     return place.covers(Place.parse(goal));
   }
 
-  /** A topic has no marks, so whoever waits for progress may wait for any place. */
+  /** A topic has no beacons, so whoever waits for progress may wait for any place. */
   @Override
   public boolean takeBeacon() {
     boolean was = moved;

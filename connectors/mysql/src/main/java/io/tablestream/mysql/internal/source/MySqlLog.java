@@ -23,7 +23,7 @@ final class MySqlLog implements Log {
   /** A poll ends at the first transaction's end after so much, so that a barrier need not wait. */
   private static final int POLL_BYTES = 256 << 10;
 
-  private static final Duration BETWEEN_MARKS = Duration.ofSeconds(1);
+  private static final Duration BETWEEN_BEACONS = Duration.ofSeconds(1);
 
   private final Server server;
   private final Decoder decoder;
@@ -31,8 +31,8 @@ final class MySqlLog implements Log {
   private final long loadedVersion;
   private final boolean hasGtids;
   private long asOf;
-  private long markedVersion;
-  private long nextMark = System.nanoTime();
+  private long toldVersion;
+  private long nextBeacon = System.nanoTime();
 
   /** The end of the server's log at a moment; once we have read that far, we are as of then. */
   private long sampledVersion;
@@ -47,7 +47,7 @@ final class MySqlLog implements Log {
     this.loadedVersion = request.loaded().values().stream().reduce(0L, Math::max);
     this.decoder = new Decoder(server, request, lineages);
     warnOfCascades(request, notices);
-    this.markedVersion = decoder.version();
+    this.toldVersion = decoder.version();
     this.receiver = new Receiver(start.open(server, true), request.wake());
   }
 
@@ -111,14 +111,14 @@ final class MySqlLog implements Log {
     return decoder.version() >= Place.parse(place).version();
   }
 
-  /** "Now" leaves no mark in this log, so any place that was passed may be waited for. */
+  /** "Now" leaves no beacon in this log, so any place that was passed may be waited for. */
   @Override
   public boolean takeBeacon() {
-    if (decoder.version() == markedVersion || System.nanoTime() - nextMark < 0) {
+    if (decoder.version() == toldVersion || System.nanoTime() - nextBeacon < 0) {
       return false;
     }
-    markedVersion = decoder.version();
-    nextMark = System.nanoTime() + BETWEEN_MARKS.toNanos();
+    toldVersion = decoder.version();
+    nextBeacon = System.nanoTime() + BETWEEN_BEACONS.toNanos();
     return true;
   }
 
