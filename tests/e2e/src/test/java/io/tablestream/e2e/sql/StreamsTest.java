@@ -1,6 +1,7 @@
 package io.tablestream.e2e.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tablestream.testkit.PostgresServer;
