@@ -18,10 +18,21 @@ public class StageSink
     implements Sink<Parcel>, SupportsCommitter<Part>, SupportsPreCommitTopology<Part, Part> {
   private static final long serialVersionUID = 1L;
 
+  private final boolean shuffled;
   private Run run;
 
   public StageSink(Run run) {
+    this(run, true);
+  }
+
+  private StageSink(Run run, boolean shuffled) {
     this.run = run;
+    this.shuffled = shuffled;
+  }
+
+  /** Returns one for writers that follow a source's subtasks, of which only one has changes. */
+  public static StageSink unshuffled(Run run) {
+    return new StageSink(run, false);
   }
 
   protected final Run run() {
@@ -35,8 +46,8 @@ public class StageSink
 
   @Override
   public CommittingSinkWriter<Parcel, Part> createWriter(WriterInitContext context) {
-    return new StageWriter(
-        run, context.getTaskInfo().getNumberOfParallelSubtasks(), context.metricGroup());
+    int withChanges = shuffled ? context.getTaskInfo().getNumberOfParallelSubtasks() : 1;
+    return new StageWriter(run, withChanges, context.metricGroup());
   }
 
   /** The second {@code global} makes the committer a task of its own, beside the next decoding. */

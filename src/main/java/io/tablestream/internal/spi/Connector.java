@@ -62,6 +62,14 @@ public interface Connector {
     return hasSchemas() && !hasTopics() && target.hasSchemas();
   }
 
+  /**
+   * Returns whether its rows reach such a target unconverted, and all subtasks can read a load. To
+   * stage a row then costs less than to send it to another subtask.
+   */
+  default boolean passesRowsTo(Connector target) {
+    return false;
+  }
+
   /** Returns the schema of a table that is named without one. */
   default String defaultSchema(Address address, Consumer<String> notices) {
     try (Store store = store(address, notices)) {

@@ -9,6 +9,7 @@ import io.tablestream.internal.sink.StageSink;
 import io.tablestream.internal.source.LogSource;
 import io.tablestream.internal.source.SourceSpec;
 import io.tablestream.internal.source.Unpacker;
+import io.tablestream.internal.spi.Connector;
 import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.support.Checkpoints;
 import io.tablestream.internal.support.Fatal;
@@ -58,13 +59,22 @@ public final class Topology {
         .setParallelism(events.getParallelism());
   }
 
-  /** Joins source and sink with nothing between, so that no row of a load is unpacked. */
+  /**
+   * Joins source and sink with nothing between, so that no row of a load is unpacked. Where a
+   * shuffle buys nothing, each subtask stages what it reads, unless several writers are asked for.
+   */
   public static void direct(
       StreamExecutionEnvironment env, SourceSpec spec, Run run, @Nullable Integer parallelism) {
     LogSource source = new LogSource(spec);
     source.feed(run);
     DataStream<Event> events = source(env, source, parallelism);
-    write(route(events, events.getParallelism(), run, "changes"), run, events.getParallelism());
+    int subtasks = events.getParallelism();
+    if ((parallelism == null || parallelism == 1)
+        && Connector.of(spec.address()).passesRowsTo(Connector.of(run.target()))) {
+      write(route(events, 1, run, "changes"), StageSink.unshuffled(run), run, subtasks);
+    } else {
+      shuffle(route(events, subtasks, run, "changes"), run, subtasks);
+    }
   }
 
   /** Adds the sink after a user's operators, and leads the source's positions past them. */
@@ -76,7 +86,7 @@ public final class Topology {
         new DataStream<>(
             changes.getExecutionEnvironment(),
             new SideOutputTransformation<>(upstream.unpacker(), Unpacker.POSITIONS));
-    write(
+    shuffle(
         route(changes, writers, run, "changes").union(route(positions, writers, run, "positions")),
         run,
         writers);
@@ -90,15 +100,22 @@ public final class Topology {
         .setParallelism(events.getParallelism());
   }
 
-  private static void write(DataStream<Parcel> parcels, Run run, int writers) {
+  private static void shuffle(DataStream<Parcel> parcels, Run run, int writers) {
+    write(
+        parcels.partitionCustom((Integer writer, int count) -> writer % count, Parcel::writer),
+        new StageSink(run),
+        run,
+        writers);
+  }
+
+  private static void write(DataStream<Parcel> parcels, StageSink sink, Run run, int writers) {
     Configuration job = Environments.configuration(parcels.getExecutionEnvironment());
     // The caller may still turn checkpoints on, so our operators check again when they start.
     if (CheckpointingOptions.isCheckpointingEnabled(job)) {
       Checkpoints.requireAligned(job);
     }
     parcels
-        .partitionCustom((Integer writer, int count) -> writer % count, Parcel::writer)
-        .sinkTo(new StageSink(run))
+        .sinkTo(sink)
         .name("TableStream " + run.name())
         .uid(uid(run.name(), "sink"))
         .setParallelism(writers);

@@ -38,6 +38,11 @@ public final class PostgresConnector implements Connector, CatalogHost.Provider 
   }
 
   @Override
+  public boolean passesRowsTo(Connector target) {
+    return target instanceof PostgresConnector;
+  }
+
+  @Override
   public Source source(Address address, Consumer<String> notices) {
     return new PostgresSource(new Server(address, Server.Role.SOURCE), notices);
   }

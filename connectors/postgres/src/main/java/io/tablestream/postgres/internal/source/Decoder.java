@@ -157,8 +157,12 @@ final class Decoder {
       throw doubt(table, "had another key or replica identity for a time");
     }
     byte tuple = message.get();
-    if (type == 'U' && tuple == 'O' && !request.oldRows() && relation.skipOldRow(message)) {
-      tuple = 'N';
+    if (type == 'U' && tuple == 'O' && !request.oldRows()) {
+      byte[] row = relation.readNewRowAlone(message, rows);
+      if (row != null) {
+        emit(table, RowChange.Op.UPDATE_AFTER, row, null, out);
+        return;
+      }
     }
     byte[] first = read(relation, message, tuple == 'K');
     if (type == 'I') {

@@ -209,6 +209,11 @@ final class LogRelation {
     byte[] bytes = message.array();
     int offset = message.arrayOffset();
     message.position(split(bytes, offset + message.position(), starts) - offset);
+    return build(bytes, keyOnly, row);
+  }
+
+  /** Makes a row of the tuple that was last split into {@link #starts}. */
+  private byte[] build(byte[] bytes, boolean keyOnly, RowBuilder row) {
     row.begin(inTuple.length);
     for (int column = 0; column < inTuple.length; column++) {
       if (keyOnly && !isKey[column]) {
@@ -216,24 +221,23 @@ final class LogRelation {
       } else if (inTuple[column] == Lineage.ABSENT) {
         row.copy(standIns[column], 0);
       } else {
-        copy(bytes, starts[inTuple[column]], row);
+        copy(bytes, starts[inTuple[column]], starts[inTuple[column] + 1], row);
       }
     }
     return row.take();
   }
 
   /**
-   * Moves from an update's old tuple to its new one, if the old one adds nothing: the key stays,
-   * and no value is left out as unchanged. Returns whether it did.
+   * Reads the new row of an update that stands at its old tuple, if that adds nothing: the key
+   * stays, and no value is left out as unchanged. Else returns null. The message does not move.
    */
-  boolean skipOldRow(ByteBuffer message) {
+  byte @Nullable [] readNewRowAlone(ByteBuffer message, RowBuilder row) {
     if (!table.isKeyed() || !labels.isEmpty() || hasEnumArrays) {
-      return false;
+      return null;
     }
     byte[] bytes = message.array();
-    int offset = message.arrayOffset();
-    int newTuple = split(bytes, offset + message.position(), oldStarts) + 1; // After its 'N'.
-    split(bytes, newTuple, starts);
+    int oldEnd = split(bytes, message.arrayOffset() + message.position(), oldStarts);
+    split(bytes, oldEnd + 1, starts); // After its 'N'.
     for (int column = 0; column < inTuple.length; column++) {
       int at = inTuple[column];
       if (at != Lineage.ABSENT
@@ -246,11 +250,10 @@ final class LogRelation {
                       bytes,
                       starts[at],
                       starts[at + 1])))) {
-        return false;
+        return null;
       }
     }
-    message.position(newTuple - offset);
-    return true;
+    return build(bytes, false, row);
   }
 
   /** Notes where each of a tuple's values starts, and after those its end, which it returns. */
@@ -269,12 +272,12 @@ final class LogRelation {
     return at;
   }
 
-  private void copy(byte[] bytes, int start, RowBuilder row) {
+  private void copy(byte[] bytes, int start, int end, RowBuilder row) {
     byte form = bytes[start];
     if (form == 'u' || form == 'n') {
       row.length(form == 'n' ? Rows.NULL : Rows.UNKNOWN);
     } else if ((form == 'b') == table.binary()) {
-      row.copy(bytes, start + 1);
+      row.raw(bytes, start + 1, end - start - 1);
     } else {
       throw new IllegalStateException(
           "The log holds a value of " + table.name() + " in the form '" + (char) form + "'");
