@@ -98,6 +98,7 @@ public final class Rehearsal {
     Path home = Files.createTempDirectory("tablestream-rehearsal-");
     Consumer<String> log = System.err::println;
     try (Session session = new Session(new Catalog.Site(home, null), new Configuration(), log)) {
+      session.warmUp();
       Printer nowhere = new Printer(Format.TABLE, Writer.nullWriter(), log);
       new Runner(session, nowhere, (message, failure) -> log.accept(message))
           .run(new ScriptText(null, STATEMENTS));

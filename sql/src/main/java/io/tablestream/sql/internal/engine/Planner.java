@@ -188,6 +188,15 @@ public final class Planner {
         cancellation);
   }
 
+  /** Plans a query of some of a stream's metadata. Like a {@code *}, it leaves columns out. */
+  PlannedQuery metadata(List<String> path, Map<List<String>, Scan> read) {
+    add(read, column -> true);
+    List<Column> columns = Metadata.COLUMNS.subList(0, Metadata.NAMES.indexOf(Metadata.SEQUENCE));
+    String names = columns.stream().map(Column::name).collect(joining(", "));
+    return new PlannedQuery(
+        flink.sqlQuery("SELECT %s FROM %s".formatted(names, quote(path))), columns, cancellation);
+  }
+
   /** Plans a query over scans, each under its {@link #path}. */
   public PlannedQuery plan(MendedQuery query, Map<List<String>, Scan> read) {
     add(read, column -> query.onlyPasses(column.name()));

@@ -1,19 +1,17 @@
 package io.tablestream.sql.internal.engine;
 
-import io.tablestream.TableName;
-import io.tablestream.internal.model.Columns;
-import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.sql.internal.catalog.FullName;
-import io.tablestream.sql.internal.read.ListScan;
-import io.tablestream.sql.internal.read.Scan;
-import io.tablestream.sql.internal.types.Metadata;
+import io.tablestream.sql.internal.read.SampleScan;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A trivial query that starts Flink and loads its planner while a user is still typing. */
+/**
+ * A query of a made-up stream, which starts Flink and loads its planner while a user is still
+ * typing.
+ */
 public final class Warmup {
   private static final Logger LOG = LoggerFactory.getLogger(Warmup.class);
 
@@ -27,11 +25,10 @@ public final class Warmup {
   }
 
   private static void run(Engine engine) {
-    List<String> path = Planner.path(new FullName("*", new TableName("warm", "up")));
-    Scan nothing = new ListScan(List.of(Columns.of(Metadata.VERSION, Kind.BIGINT)), List::of);
+    List<String> path = Planner.path(new FullName("*", SampleScan.TABLE.name()));
     try {
       PlannedQuery query =
-          new Planner(engine, new Cancellation()).count(path, Map.of(path, nothing));
+          new Planner(engine, new Cancellation()).metadata(path, Map.of(path, new SampleScan()));
       if (engine.isEmbedded()) {
         try (QueryRows rows = query.run()) {
           rows.forEachRemaining(row -> {});

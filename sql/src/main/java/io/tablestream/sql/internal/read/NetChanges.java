@@ -4,8 +4,10 @@ import io.tablestream.internal.model.Kind;
 import io.tablestream.internal.model.RowChange;
 import io.tablestream.internal.model.Rows;
 import io.tablestream.internal.model.Table;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.HexFormat;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple2;
@@ -50,12 +52,22 @@ final class NetChanges {
               .forceNonParallel(),
           table);
     }
+    return ofKeyed(env, name, table, range::read);
+  }
+
+  /** Gives changes in commit order. */
+  interface Changes extends Serializable {
+    void read(Consumer<RowChange> out);
+  }
+
+  static DataStream<byte[]> ofKeyed(
+      StreamExecutionEnvironment env, String name, Table table, Changes changes) {
     return netByKey(
         Scan.once(
             env,
             name,
             (once, out) ->
-                range.read(
+                changes.read(
                     change -> out.collect(Tuple2.of(key(change), PackedChange.pack(change)))),
             KEYED),
         table);
