@@ -218,7 +218,10 @@ public final class Replication {
       return this;
     }
 
-    /** Sets how many readers of a load, and how many writers, there are. */
+    /**
+     * Sets how many readers of a load, and how many writers, there are. The default is Flink's.
+     * Between two PostgreSQL databases, a default of 2 leaves all changes to one writer.
+     */
     public Builder parallelism(int parallelism) {
       source.parallelism(parallelism);
       return this;

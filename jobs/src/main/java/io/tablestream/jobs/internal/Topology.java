@@ -59,17 +59,16 @@ public final class Topology {
         .setParallelism(events.getParallelism());
   }
 
-  /**
-   * Joins source and sink with nothing between, so that no row of a load is unpacked. Where a
-   * shuffle buys nothing, each subtask stages what it reads, unless several writers are asked for.
-   */
+  /** Joins source and sink with nothing between, so that no row of a load is unpacked. */
   public static void direct(
       StreamExecutionEnvironment env, SourceSpec spec, Run run, @Nullable Integer parallelism) {
     LogSource source = new LogSource(spec);
     source.feed(run);
     DataStream<Event> events = source(env, source, parallelism);
     int subtasks = events.getParallelism();
-    if ((parallelism == null || parallelism == 1)
+    // A shuffle costs more than a second writer gives back. Unchained, Flink could rebalance.
+    if (subtasks <= (parallelism == null ? 2 : 1)
+        && env.isChainingEnabled()
         && Connector.of(spec.address()).passesRowsTo(Connector.of(run.target()))) {
       write(route(events, 1, run, "changes"), StageSink.unshuffled(run), run, subtasks);
     } else {

@@ -300,12 +300,26 @@ public final class ProgressTables {
         run.name());
   }
 
-  public void setError(Run run, @Nullable String message) throws SQLException {
+  public void clearError(Run run) throws SQLException {
     sql.update(
-        "UPDATE %s SET last_error = ? WHERE replication = ? AND run = ?".formatted(progress),
-        message,
+        "UPDATE %s SET last_error = NULL WHERE replication = ? AND run = ?".formatted(progress),
         run.name(),
         run.id());
+  }
+
+  /**
+   * An error that ends a job has its remedy on a further line. What other tasks meet as they stop
+   * has none, and must not hide it.
+   */
+  public void setError(Run run, String message) throws SQLException {
+    sql.update(
+        "UPDATE %s SET last_error = ? WHERE replication = ? AND run = ? AND (? OR coalesce(last_error, '') NOT LIKE ?)"
+            .formatted(progress),
+        message,
+        run.name(),
+        run.id(),
+        message.contains("\n"),
+        "%\n%");
   }
 
   /** Records how a table is written. One that is to be loaded loses its shape until it has been. */

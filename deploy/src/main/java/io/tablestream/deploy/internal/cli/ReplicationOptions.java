@@ -84,7 +84,7 @@ final class ReplicationOptions {
       names = "--parallelism",
       paramLabel = "N",
       description =
-          "How many readers of a load, and writers, from 1 to 128 (default: the cores, up to 4; on a cluster, its default).")
+          "How many readers of a load, and writers, from 1 to 128 (default: the cores, up to 4; on a cluster, its default). Between two PostgreSQL databases, a default of 2 leaves all changes to one writer.")
   private @Nullable Integer parallelism;
 
   @Mixin private MonitoringOptions monitoring;

@@ -24,11 +24,14 @@ public final class Warmup {
     thread.start();
   }
 
-  private static void run(Engine engine) {
+  static PlannedQuery plan(Engine engine) {
     List<String> path = Planner.path(new FullName("*", SampleScan.TABLE.name()));
+    return new Planner(engine, new Cancellation()).metadata(path, Map.of(path, new SampleScan()));
+  }
+
+  private static void run(Engine engine) {
     try {
-      PlannedQuery query =
-          new Planner(engine, new Cancellation()).metadata(path, Map.of(path, new SampleScan()));
+      PlannedQuery query = plan(engine);
       if (engine.isEmbedded()) {
         try (QueryRows rows = query.run()) {
           rows.forEachRemaining(row -> {});

@@ -83,6 +83,21 @@ class LoadsTest extends TwoDatabases {
   }
 
   @Test
+  void largeValuesCountWhenATableIsCutIntoRanges() {
+    source.execute(
+        "CREATE TABLE big (id int PRIMARY KEY, pad text)",
+        "ALTER TABLE big ALTER pad SET STORAGE EXTERNAL",
+        "INSERT INTO big SELECT n, repeat('x', 40000) FROM generate_series(1, 450) n");
+    AtomicInteger ranges = new AtomicInteger();
+    FailurePoint.RANGE_READ.arm(ranges::incrementAndGet);
+    catchUp("big");
+
+    assertThat(ranges).hasValue(2);
+    String digest = "SELECT count(*) || md5(string_agg(md5(big::text), '' ORDER BY id)) FROM big";
+    assertThat(target.value(digest)).isEqualTo(source.value(digest));
+  }
+
+  @Test
   void aSnapshotSaysWhichOpenTransactionItWaitsFor() throws SQLException {
     try (Connection application = source.connect()) {
       application.setAutoCommit(false);

@@ -102,7 +102,7 @@ final class Preparation {
     removeTables(notes, before.keySet());
     new Alterations(sql, dialect, run.name()).plan(redefined);
     StageTable.drop(sql, dialect, unused);
-    progress.setError(run, null);
+    progress.clearError(run);
   }
 
   /** Prepares one more table, and leaves the others as they are. */

@@ -43,6 +43,28 @@ final class Loader {
     }
   }
 
+  /** A table's own pages, and those of its large values, which count as spread evenly over them. */
+  private record Size(long pages, long toasted) {
+    static Size of(Sql sql, long oid) throws SQLException {
+      return sql.one(
+          """
+          SELECT pg_relation_size(t.oid) / t.page, pg_relation_size(c.reltoastrelid) / t.page
+          FROM (SELECT ?::bigint::oid AS oid, current_setting('block_size')::int AS page) t
+            LEFT JOIN pg_class c USING (oid)
+          """,
+          row -> new Size(row.getLong(1), row.getLong(2)),
+          oid);
+    }
+
+    long pagesOfRange() {
+      return Math.max(1, PAGES * pages / Math.max(1, pages + toasted));
+    }
+
+    long weigh(long some) {
+      return Math.max(1, some + some * toasted / Math.max(1, pages));
+    }
+  }
+
   private Loader() {}
 
   static void useSnapshot(Sql sql, String snapshot, String access) throws SQLException {
@@ -61,17 +83,15 @@ final class Loader {
   static List<Range> ranges(Sql sql, String snapshot, SourceTable table) throws SQLException {
     List<Range> ranges = new ArrayList<>();
     for (SourceTable.Relation leaf : table.leaves()) {
-      long pages =
-          sql.one(
-              "SELECT pg_relation_size(?::bigint::oid) / current_setting('block_size')::int",
-              row -> row.getLong(1),
-              leaf.oid());
+      Size size = Size.of(sql, leaf.oid());
+      long step = size.pagesOfRange();
       long start = 0;
       do {
-        long end = start + PAGES < pages ? start + PAGES : 0;
+        long end = start + step < size.pages() ? start + step : 0;
         Pages part = new Pages(snapshot, leaf.name(), leaf.file(), start, end);
         ranges.add(
-            new Range(table.name(), part.words(), Math.max(1, Math.min(PAGES, pages - start))));
+            new Range(
+                table.name(), part.words(), size.weigh(Math.min(step, size.pages() - start))));
         start = end;
       } while (start > 0);
     }

@@ -209,9 +209,9 @@ final class Slot {
    */
   String copy(Server replication, Place from) {
     String copy = temporaryName();
-    connect(replication);
-    for (Wait wait = new Wait(notices);
-        !tryCopy(replication, copy, wait.hasLasted(COPY_PATIENCE)); ) {
+    Wait wait = new Wait(notices);
+    connect(replication, wait);
+    while (!tryCopy(replication, copy, wait.hasLasted(COPY_PATIENCE))) {
       wait.pause("Waiting for a free replication slot in the " + server + ".");
     }
     if (server.call(
@@ -224,10 +224,9 @@ final class Slot {
   }
 
   /** Connects, and waits if every WAL sender is taken and some by other reads, which will end. */
-  private void connect(Server replication) {
+  private void connect(Server replication, Wait wait) {
     String reads =
         "SELECT EXISTS (SELECT FROM pg_replication_slots WHERE temporary AND slot_name <> ?)";
-    Wait wait = new Wait(notices);
     Wait withoutReads = new Wait(notices);
     while (true) {
       try {
