@@ -4,7 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tablestream.TableStreamException;
+import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
+import io.tablestream.jobs.ReplicationJob;
+import io.tablestream.jobs.internal.RunningReplication;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -160,5 +166,26 @@ interface CommitRules extends RecoveryRules {
 
     assertThat(rig().notices()).anyMatch(notice -> notice.contains("are read again"));
     rig().assertEqual();
+  }
+
+  @Test
+  default void anErrorThatEndsAJobIsNotHiddenByOneThatWouldBeRetried() {
+    rig().source().execute("CREATE TABLE t (id int PRIMARY KEY)");
+    try (ReplicationJob job = rig().replication().once().build().start()) {
+      job.await();
+      Run run = ((RunningReplication) job).run();
+      run.report(new Retry("First."));
+      run.report(new Retry("Second."));
+      try (Target target = run.connect()) {
+        assertThat(run.requireCurrent(target.progress(run.name())).lastError())
+            .isEqualTo("Second.");
+      }
+      run.report(new Fatal("Third.", "Mend it."));
+      run.report(new Retry("Fourth."));
+      try (Target target = run.connect()) {
+        assertThat(run.requireCurrent(target.progress(run.name())).lastError())
+            .startsWith("Third.");
+      }
+    }
   }
 }
