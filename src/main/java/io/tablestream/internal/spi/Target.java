@@ -102,7 +102,10 @@ public interface Target extends AutoCloseable {
 
   void reportLoad(Run run, Map<TableName, LoadCount> counts);
 
-  /** Notes an error for {@code status}, unless that would mean waiting for a commit. */
+  /**
+   * Notes an error for {@code status}, unless that would mean waiting for a commit. One that ends a
+   * job is not replaced by what other tasks meet as they stop.
+   */
   void reportError(Run run, String message);
 
   Stages stages(Run run);

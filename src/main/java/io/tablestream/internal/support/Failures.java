@@ -54,6 +54,11 @@ public final class Failures {
     return String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
   }
 
+  /** Returns whether a stored message is of a failure that ends a job: only those have remedies. */
+  public static boolean endsJob(String message) {
+    return message.contains(Problem.BEFORE_REMEDY);
+  }
+
   /**
    * Returns whether a database's message quotes the operating system on a full disk or quota. Not
    * every such error has a code of its own.

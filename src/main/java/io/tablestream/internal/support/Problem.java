@@ -9,8 +9,11 @@ import java.io.Serializable;
  * @param remedy what to do, as a statement where there is one
  */
 public record Problem(String cause, String remedy) implements Serializable {
+  /** What stands between a cause and its remedy in a message. */
+  public static final String BEFORE_REMEDY = "\n  Remedy: ";
+
   @Override
   public String toString() {
-    return cause + "\n  Remedy: " + remedy.replace("\n", "\n    ");
+    return cause + BEFORE_REMEDY + remedy.replace("\n", "\n    ");
   }
 }

@@ -8,6 +8,8 @@ import io.tablestream.internal.model.Times;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Run;
+import io.tablestream.internal.support.Failures;
+import io.tablestream.internal.support.Problem;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -307,10 +309,6 @@ public final class ProgressTables {
         run.id());
   }
 
-  /**
-   * An error that ends a job has its remedy on a further line. What other tasks meet as they stop
-   * has none, and must not hide it.
-   */
   public void setError(Run run, String message) throws SQLException {
     sql.update(
         "UPDATE %s SET last_error = ? WHERE replication = ? AND run = ? AND (? OR coalesce(last_error, '') NOT LIKE ?)"
@@ -318,8 +316,8 @@ public final class ProgressTables {
         message,
         run.name(),
         run.id(),
-        message.contains("\n"),
-        "%\n%");
+        Failures.endsJob(message),
+        "%" + Problem.BEFORE_REMEDY + "%");
   }
 
   /** Records how a table is written. One that is to be loaded loses its shape until it has been. */

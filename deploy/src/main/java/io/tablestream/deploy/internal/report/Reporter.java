@@ -6,6 +6,7 @@ import io.tablestream.deploy.internal.print.Words;
 import io.tablestream.internal.spi.LoadCount;
 import io.tablestream.internal.spi.Progress;
 import io.tablestream.internal.spi.Target;
+import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.jobs.internal.RunningReplication;
 import java.time.Duration;
@@ -91,8 +92,8 @@ public final class Reporter implements AutoCloseable {
     }
     String error = now.lastError();
     boolean isNew = error != null && (last == null || !error.equals(last.lastError()));
-    if (error != null && isNew && !job.isEmbedded() && !error.contains("\n")) {
-      out.accept(error + " Retrying."); // One with a remedy ends the job, and is said then.
+    if (error != null && isNew && !job.isEmbedded() && !Failures.endsJob(error)) {
+      out.accept(error + " Retrying."); // The other kind is said when the job ends.
     }
     last = now;
     sayLoad(now);

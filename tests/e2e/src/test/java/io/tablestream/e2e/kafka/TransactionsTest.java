@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tablestream.TableName;
+import io.tablestream.internal.spi.Run;
 import io.tablestream.internal.support.FailurePoint;
+import io.tablestream.internal.support.Fatal;
+import io.tablestream.internal.support.Retry;
 import io.tablestream.jobs.ChangeSink;
 import io.tablestream.jobs.ChangeSource;
 import io.tablestream.jobs.ReplicationJob;
+import io.tablestream.jobs.internal.RunningReplication;
 import io.tablestream.testkit.MiniFlink;
 import java.time.Duration;
 import java.util.List;
@@ -191,6 +195,21 @@ class TransactionsTest extends IntoKafka {
       MiniFlink.eventually(job, () -> assertCountedTo(2));
     } finally {
       job.cancel().join();
+    }
+  }
+
+  @Test
+  void anErrorThatEndsAJobIsNotHiddenByOneThatWouldBeRetried() {
+    try (ReplicationJob job = rig.replication().once().build().start()) {
+      job.await();
+      Run run = ((RunningReplication) job).run();
+      run.report(new Retry("First.\nWith a detail."));
+      run.report(new Retry("Second."));
+      assertThat(progress().lastError()).isEqualTo("Second.");
+
+      run.report(new Fatal("Third.", "Mend it."));
+      run.report(new Retry("Fourth."));
+      assertThat(progress().lastError()).startsWith("Third.");
     }
   }
 }

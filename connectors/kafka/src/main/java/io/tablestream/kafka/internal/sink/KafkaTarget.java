@@ -19,6 +19,7 @@ import io.tablestream.internal.spi.Staged;
 import io.tablestream.internal.spi.Stages;
 import io.tablestream.internal.spi.Target;
 import io.tablestream.internal.spi.Unusable;
+import io.tablestream.internal.support.Failures;
 import io.tablestream.internal.support.Fatal;
 import io.tablestream.internal.support.Retry;
 import io.tablestream.internal.support.Wait;
@@ -291,10 +292,14 @@ public final class KafkaTarget implements Target {
 
   @Override
   public void reportError(Run run, String message) {
-    Standing now = journal(run.name()).read();
-    if (now != null && now.progress().run().equals(run.id())) {
-      journal(run.name())
-          .write(Note.About.ERROR, new Note(now.revision(), Standing.now(), message, Map.of()));
+    Journal journal = journal(run.name());
+    Standing now = journal.read();
+    if (now == null || !now.progress().run().equals(run.id())) {
+      return;
+    }
+    Note last = journal.note(Note.About.ERROR, now);
+    if (last == null || Failures.endsJob(message) || !Failures.endsJob(last.error())) {
+      journal.write(Note.About.ERROR, new Note(now.revision(), Standing.now(), message, Map.of()));
     }
   }
 
