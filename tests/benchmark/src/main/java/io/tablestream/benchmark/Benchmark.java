@@ -69,6 +69,21 @@ public final class Benchmark implements Callable<Integer> {
       description = "Whom to time. Ratios are to the first.")
   private List<String> contenderNames = CONTENDERS.stream().map(Contender::name).toList();
 
+  @Option(
+      names = "--growth-beside",
+      split = ",",
+      paramLabel = "NAME",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "References whose growth is timed too, such as subscription.")
+  private List<String> growthNames = List.of();
+
+  @Option(
+      names = "--postgres",
+      paramLabel = "SETTING=VALUE",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "A setting of both PostgreSQL servers, such as shared_buffers=4GB.")
+  private Map<String, String> settings = new LinkedHashMap<>();
+
   @Option(names = "--runs", paramLabel = "N", description = "Runs of each contender.")
   private int runs = 3;
 
@@ -97,6 +112,7 @@ public final class Benchmark implements Callable<Integer> {
   private final List<Workload> workloads = new ArrayList<>();
   private final List<Growth> growths = new ArrayList<>();
   private final List<Contender> contenders = new ArrayList<>();
+  private final List<Contender> growing = new ArrayList<>(List.of(OURS));
 
   public static void main(String[] args) {
     System.exit(new CommandLine(new Benchmark()).execute(args));
@@ -112,11 +128,13 @@ public final class Benchmark implements Callable<Integer> {
     contenders.stream()
         .filter(contender -> workloads.stream().anyMatch(workload -> workload.suits(contender)))
         .forEach(Contender::install);
-    try (Servers servers = new Servers()) {
+    growing.forEach(Contender::install);
+    try (Servers servers = new Servers(settings)) {
       System.out.printf(
-          "%s; PostgreSQL %s, Java %s, %s cores%n",
+          "%s; PostgreSQL %s%s, Java %s, %s cores%n",
           sizes,
           servers.postgresVersion(),
+          settings.isEmpty() ? "" : " with " + settings,
           System.getProperty("java.version"),
           Runtime.getRuntime().availableProcessors());
       Runner runner = new Runner(servers, runs, slowRuns == null ? runs : slowRuns);
@@ -130,8 +148,8 @@ public final class Benchmark implements Callable<Integer> {
       }
       GrowthTable growthTable = new GrowthTable();
       for (Growth growth : growths) {
-        Results small = runner.run(growth.small(), List.of(OURS));
-        growthTable.add(small, runner.run(growth.large(), List.of(OURS)), growth.allowed());
+        Results small = runner.run(growth.small(), growing);
+        growthTable.add(small, runner.run(growth.large(), growing), growth.allowed());
       }
       System.out.print((all.size() > 1 ? Goals.table(all) : "") + growthTable);
       return runner.hasFailed() ? 2 : 0;
@@ -161,6 +179,8 @@ public final class Benchmark implements Callable<Integer> {
     Map<String, Contender> known = new LinkedHashMap<>();
     CONTENDERS.forEach(contender -> known.put(contender.name(), contender));
     contenderNames.forEach(name -> contenders.add(find(name, known)));
+    known.remove(OURS.name());
+    growthNames.forEach(name -> growing.add(find(name, known)));
   }
 
   private static <T> T find(String name, Map<String, T> choices) {

@@ -4,7 +4,7 @@ import static io.tablestream.benchmark.report.Results.OURS;
 
 import java.util.List;
 
-/** How TableStream's time grows from a size to ten times that size. */
+/** How the time grows from a size to ten times that size. */
 public final class GrowthTable {
   private final Markdown table =
       new Markdown(
@@ -23,16 +23,29 @@ public final class GrowthTable {
     table.add(
         List.of(
             large.workload(),
-            time(small),
-            time(large),
+            time(small, OURS),
+            time(large, OURS),
             Double.isNaN(ratio) ? "" : Markdown.number(ratio),
             "at most " + Goals.plain(allowed),
             Markdown.memory(large.peakBytes(OURS)),
             Goals.verdict(ratio <= allowed)));
+    for (String reference : large.contenders()) {
+      if (!reference.equals(OURS)) {
+        table.add(
+            List.of(
+                "the same, by " + reference,
+                time(small, reference),
+                time(large, reference),
+                Markdown.number(large.seconds(reference) / small.seconds(reference)),
+                "",
+                "",
+                ""));
+      }
+    }
   }
 
-  private static String time(Results results) {
-    double seconds = results.seconds(OURS);
+  private static String time(Results results, String contender) {
+    double seconds = results.seconds(contender);
     return Double.isNaN(seconds) ? "failed" : Markdown.time(seconds);
   }
 

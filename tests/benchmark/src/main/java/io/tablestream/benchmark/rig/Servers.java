@@ -21,11 +21,19 @@ public final class Servers implements AutoCloseable {
           // Or a subscription could be timed while it waits 5 s for its worker to be started.
           "wal_retrieve_retry_interval", "100ms");
 
-  private final PostgresServer source = PostgresServer.start(POSTGRES, SETTINGS);
-  private final PostgresServer target = PostgresServer.start(POSTGRES, SETTINGS);
+  private final PostgresServer source;
+  private final PostgresServer target;
   private final Map<Dataset, TestDatabase> originals = new HashMap<>();
   private final Map<Dataset, TestDatabase> copies = new HashMap<>();
   private @Nullable MySqlServer mySql;
+
+  /** Starts them, with some settings of PostgreSQL in place of the usual ones. */
+  public Servers(Map<String, String> changed) {
+    Map<String, String> settings = new HashMap<>(SETTINGS);
+    settings.putAll(changed);
+    source = PostgresServer.start(POSTGRES, settings);
+    target = PostgresServer.start(POSTGRES, settings);
+  }
 
   public String postgresVersion() {
     try (TestDatabase any = source.newDatabase()) {

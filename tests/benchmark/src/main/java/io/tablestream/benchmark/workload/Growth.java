@@ -3,7 +3,7 @@ package io.tablestream.benchmark.workload;
 import java.util.function.IntFunction;
 
 /**
- * A workload for TableStream alone, at two sizes of which one is ten times the other.
+ * A workload at two sizes of which one is ten times the other.
  *
  * @param allowed by how many times the time may grow
  */

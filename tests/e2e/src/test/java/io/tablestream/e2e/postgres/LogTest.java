@@ -2,6 +2,7 @@ package io.tablestream.e2e.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.jobs.Replication;
@@ -90,6 +91,52 @@ class LogTest extends TwoDatabases {
     catchUp("t");
 
     assertThat(isAtLeast(source.value(CONFIRMED), written)).isTrue();
+  }
+
+  @Test
+  void whatIsWrittenAfterARunHasReadItsLastChangeStaysForTheNextRun() {
+    catchUp("t");
+    source.execute("INSERT INTO t VALUES (0)");
+    String written = source.value("SELECT pg_current_wal_lsn()::text");
+    String reading =
+        "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND active";
+    points.onceAt(
+        FailurePoint.BEFORE_COMMIT,
+        () -> {
+          await().until(() -> source.value(reading).equals("0"));
+          source.execute("INSERT INTO t SELECT generate_series(1, 20000)");
+        });
+    catchUp("t");
+
+    assertThat(target.value("SELECT count(*) FROM t")).isEqualTo("1");
+    assertThat(isAtLeast(source.value(CONFIRMED), written)).isTrue();
+    assertThat(source.value(reading)).isEqualTo("0");
+    assertThat(notices).isEmpty();
+    catchUp("t");
+    assertCopied("t");
+  }
+
+  @Test
+  void theNextRunFreesTheLogThatARunHasRead() {
+    // On a shared server, the open transactions of other tests would hold it.
+    try (PostgresServer alone = PostgresServer.start(Map.of())) {
+      TestDatabase database = alone.newDatabase();
+      database.execute("CREATE TABLE t (id int PRIMARY KEY)");
+      Replication once =
+          MiniFlink.replication(database.address(), target.address()).tables("t").once().build();
+      once.run();
+      // A slot can start again only at such a record.
+      database.execute("CHECKPOINT", "INSERT INTO t VALUES (1)");
+      String written = database.value("SELECT pg_current_wal_lsn()::text");
+      database.execute("CHECKPOINT");
+      once.run();
+      once.run();
+
+      assertThat(
+              database.value(
+                  "SELECT (restart_lsn >= ?::pg_lsn)::text FROM pg_replication_slots", written))
+          .isEqualTo("true");
+    }
   }
 
   @Test

@@ -340,7 +340,7 @@ public final class PostgresHistory implements History {
 
   @Override
   public void release(String slot, String place) {
-    source.release(slot, place);
+    source.advance(slot, place);
   }
 
   @Override

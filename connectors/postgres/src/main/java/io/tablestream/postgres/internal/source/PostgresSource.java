@@ -318,6 +318,11 @@ public final class PostgresSource implements Source {
 
   @Override
   public void release(String slot, String place) {
+    server.run("release the log", sql -> slot(slot).confirm(sql, Place.parse(place)));
+  }
+
+  /** Releases the log of a slot that no job may ever read. */
+  void advance(String slot, String place) {
     server.run("release the log", sql -> slot(slot).advance(sql, Place.parse(place)));
   }
 

@@ -43,6 +43,9 @@ final class Slot {
   /** Each refused connection costs the server a process and a line of its log. */
   private static final Duration NEXT_CONNECTION = Duration.ofMillis(500);
 
+  private static final Duration CONFIRM_PAUSE = Duration.ofMillis(5);
+  private static final Duration CONFIRM_PATIENCE = Duration.ofSeconds(30);
+
   private static final int FAILOVER_SLOTS = 17;
 
   /** A new slot, and its snapshot, which lives as long as the connection that made it is idle. */
@@ -333,7 +336,37 @@ final class Slot {
     }
   }
 
-  /** Moves the slot, unless a job reads it and will do so itself. */
+  /**
+   * Moves the slot as a reader does, unless a job reads it and will do so itself. That takes a
+   * moment, where {@link #advance} reads all the log that the slot holds.
+   */
+  void confirm(Sql sql, Place place) throws SQLException {
+    awaitFree(sql, () -> false, this::reader);
+    if (!standsBefore(sql, place)) {
+      return;
+    }
+    try (Receiver receiver =
+        new Receiver(server.forReplication(), name, name, place.lsn(), false, () -> {})) {
+      receiver.release(place.lsn());
+      for (Wait wait = new Wait(notices); standsBefore(sql, place); Retry.pause(CONFIRM_PAUSE)) {
+        receiver.next(false); // It throws what the connection has met.
+        if (wait.hasLasted(CONFIRM_PATIENCE)) {
+          throw new Retry("The %s has not moved the slot %s.".formatted(server, name));
+        }
+      }
+    }
+    awaitFree(sql, () -> false, this::reader);
+  }
+
+  private boolean standsBefore(Sql sql, Place place) throws SQLException {
+    Long confirmed = confirmed(sql);
+    return confirmed != null && confirmed < place.lsn();
+  }
+
+  /**
+   * Moves a slot of which only copies may ever be read. The server frees a part of the log only
+   * when a reading of the slot itself passes it, and this is one.
+   */
   void advance(Sql sql, Place place) throws SQLException {
     awaitFree(sql, () -> false, this::reader);
     sql.texts(
