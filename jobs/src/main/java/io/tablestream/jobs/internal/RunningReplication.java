@@ -33,10 +33,18 @@ public final class RunningReplication extends RunningJob {
   private final boolean attached;
   private final Farewell farewell;
 
+  /** For what is said after the job's end, when nobody listens to the run's notices. */
+  private final Consumer<String> notices;
+
   private RunningReplication(
-      JobClient client, SourceSpec spec, Preflight checked, StreamExecutionEnvironment env) {
+      JobClient client,
+      SourceSpec spec,
+      Preflight checked,
+      StreamExecutionEnvironment env,
+      Consumer<String> notices) {
     super(client, checked.require().notices()::stopListening);
     this.spec = spec;
+    this.notices = notices;
     this.run = checked.require();
     this.before = checked.progress();
     this.farewell = new Farewell(run);
@@ -79,7 +87,7 @@ public final class RunningReplication extends RunningJob {
     try {
       RunningReplication job =
           new RunningReplication(
-              env.executeAsync("TableStream " + spec.name()), spec, checked, env);
+              env.executeAsync("TableStream " + spec.name()), spec, checked, env, notices);
       if (!job.embedded && (spec.address().holdsSecret() || sink.address().holdsSecret())) {
         notices.accept(
             "A password stands in an address, so the cluster has got it with the job. ${env:NAME} or ${file:PATH} in its place would keep it out.");
@@ -177,7 +185,7 @@ public final class RunningReplication extends RunningJob {
       source.release(
           run.slot(), run.requireCurrent(target.progress(run.name())).position().place());
     } catch (TableStreamException e) {
-      run.notices().accept("The next run will release the source's log. " + e.getMessage());
+      notices.accept("The next run will release the source's log. " + e.getMessage());
     }
   }
 }

@@ -11,6 +11,7 @@ import io.tablestream.benchmark.report.Chart;
 import io.tablestream.benchmark.report.Goals;
 import io.tablestream.benchmark.report.GrowthTable;
 import io.tablestream.benchmark.report.Results;
+import io.tablestream.benchmark.rig.Orders;
 import io.tablestream.benchmark.rig.Servers;
 import io.tablestream.benchmark.workload.Growth;
 import io.tablestream.benchmark.workload.Sizes;
@@ -148,8 +149,10 @@ public final class Benchmark implements Callable<Integer> {
       }
       GrowthTable growthTable = new GrowthTable();
       for (Growth growth : growths) {
-        Results small = runner.run(growth.small(), growing);
-        growthTable.add(small, runner.run(growth.large(), growing), growth.allowed());
+        // The references know only that table.
+        List<Contender> timed = growth.small().data() instanceof Orders ? growing : List.of(OURS);
+        Results small = runner.run(growth.small(), timed);
+        growthTable.add(small, runner.run(growth.large(), timed), growth.allowed());
       }
       System.out.print((all.size() > 1 ? Goals.table(all) : "") + growthTable);
       return runner.hasFailed() ? 2 : 0;

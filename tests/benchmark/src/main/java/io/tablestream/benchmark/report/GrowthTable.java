@@ -2,7 +2,9 @@ package io.tablestream.benchmark.report;
 
 import static io.tablestream.benchmark.report.Results.OURS;
 
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** How the time grows from a size to ten times that size. */
 public final class GrowthTable {
@@ -25,23 +27,28 @@ public final class GrowthTable {
             large.workload(),
             time(small, OURS),
             time(large, OURS),
-            Double.isNaN(ratio) ? "" : Markdown.number(ratio),
+            number(ratio),
             "at most " + Goals.plain(allowed),
             Markdown.memory(large.peakBytes(OURS)),
             Goals.verdict(ratio <= allowed)));
-    for (String reference : large.contenders()) {
-      if (!reference.equals(OURS)) {
-        table.add(
-            List.of(
-                "the same, by " + reference,
-                time(small, reference),
-                time(large, reference),
-                Markdown.number(large.seconds(reference) / small.seconds(reference)),
-                "",
-                "",
-                ""));
-      }
+    Set<String> references = new LinkedHashSet<>(small.contenders());
+    references.addAll(large.contenders());
+    references.remove(OURS);
+    for (String reference : references) {
+      table.add(
+          List.of(
+              "the same, by " + reference,
+              time(small, reference),
+              time(large, reference),
+              number(large.seconds(reference) / small.seconds(reference)),
+              "",
+              "",
+              ""));
     }
+  }
+
+  private static String number(double ratio) {
+    return Double.isNaN(ratio) ? "" : Markdown.number(ratio);
   }
 
   private static String time(Results results, String contender) {

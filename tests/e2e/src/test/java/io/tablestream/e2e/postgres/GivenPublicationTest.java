@@ -109,4 +109,22 @@ class GivenPublicationTest extends TwoDatabases {
       }
     }
   }
+
+  @Test
+  void aRunThatEndsReleasesItsLogThoughLaterChangesFollow() {
+    publish("FOR TABLE t, parts");
+    given().once().build().run();
+    source.execute("INSERT INTO t VALUES (2)");
+    String written = source.value("SELECT pg_current_wal_lsn()::text");
+    writeAfterLastRead("INSERT INTO t VALUES (3)");
+    given().once().build().run();
+
+    assertThat(target.value("SELECT max(id) FROM t")).isEqualTo("2");
+    assertThat(
+            source.value(
+                "SELECT (confirmed_flush_lsn >= ?::pg_lsn)::text FROM pg_replication_slots WHERE database = current_database()",
+                written))
+        .isEqualTo("true");
+    assertThat(notices).isEmpty();
+  }
 }

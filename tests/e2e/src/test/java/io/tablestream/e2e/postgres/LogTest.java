@@ -2,7 +2,6 @@ package io.tablestream.e2e.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.jobs.Replication;
@@ -98,19 +97,12 @@ class LogTest extends TwoDatabases {
     catchUp("t");
     source.execute("INSERT INTO t VALUES (0)");
     String written = source.value("SELECT pg_current_wal_lsn()::text");
-    String reading =
-        "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND active";
-    points.onceAt(
-        FailurePoint.BEFORE_COMMIT,
-        () -> {
-          await().until(() -> source.value(reading).equals("0"));
-          source.execute("INSERT INTO t SELECT generate_series(1, 20000)");
-        });
+    writeAfterLastRead("INSERT INTO t SELECT generate_series(1, 20000)");
     catchUp("t");
 
     assertThat(target.value("SELECT count(*) FROM t")).isEqualTo("1");
     assertThat(isAtLeast(source.value(CONFIRMED), written)).isTrue();
-    assertThat(source.value(reading)).isEqualTo("0");
+    assertThat(isSlotActive()).isFalse();
     assertThat(notices).isEmpty();
     catchUp("t");
     assertCopied("t");

@@ -1,7 +1,9 @@
 package io.tablestream.e2e.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.tablestream.internal.support.FailurePoint;
 import io.tablestream.jobs.Replication;
 import io.tablestream.jobs.ReplicationJob;
 import io.tablestream.testkit.FailurePoints;
@@ -9,6 +11,7 @@ import io.tablestream.testkit.MiniFlink;
 import io.tablestream.testkit.PostgresServer;
 import io.tablestream.testkit.TestDatabase;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.flink.test.junit5.MiniClusterExtension;
 import org.junit.jupiter.api.AfterEach;
@@ -44,6 +47,23 @@ public abstract class TwoDatabases {
 
   protected void catchUp(String tables) {
     replication(tables).once().build().run();
+  }
+
+  /** Writes to the source once the next run has read its last change, and before that run ends. */
+  protected void writeAfterLastRead(String statement) {
+    CompletableFuture<Void> read = points.onceAt(FailurePoint.LOG_READ, () -> {});
+    points.onceAt(
+        FailurePoint.BEFORE_COMMIT,
+        () -> {
+          await().until(() -> read.isDone() && !isSlotActive());
+          source.execute(statement);
+        });
+  }
+
+  protected boolean isSlotActive() {
+    return source.value(
+            "SELECT active_pid FROM pg_replication_slots WHERE database = current_database()")
+        != null;
   }
 
   /** A table's rows in order; none if there is no such table yet. */

@@ -345,8 +345,11 @@ final class Slot {
     if (!standsBefore(sql, place)) {
       return;
     }
+    // The server may decode later changes meanwhile, so the publication must be the right one.
+    String publication = GivenPublication.asOption(sql, name);
+    List<Integer> ours;
     try (Receiver receiver =
-        new Receiver(server.forReplication(), name, name, place.lsn(), false, () -> {})) {
+        new Receiver(server.forReplication(), name, publication, place.lsn(), false, () -> {})) {
       receiver.release(place.lsn());
       for (Wait wait = new Wait(notices); standsBefore(sql, place); Retry.pause(CONFIRM_PAUSE)) {
         receiver.next(false); // It throws what the connection has met.
@@ -354,8 +357,9 @@ final class Slot {
           throw new Retry("The %s has not moved the slot %s.".formatted(server, name));
         }
       }
+      ours = reader(sql);
     }
-    awaitFree(sql, () -> false, this::reader);
+    awaitFree(sql, () -> false, inner -> reader(inner).stream().filter(ours::contains).toList());
   }
 
   private boolean standsBefore(Sql sql, Place place) throws SQLException {
